@@ -1,0 +1,45 @@
+"""Both regression lines and the SD line, from five summaries or from data.
+
+>>> import sdline
+>>> tortoises = sdline.Summary(mean_x=30, sd_x=4, mean_y=9, sd_y=2.5, r=0.85)
+>>> tortoises.y_on_x.slope, tortoises.predict_y(34).value
+(0.53125, 11.125)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sdline.core.errors import ContradictionError, SdlineError
+from sdline.core.findings import Finding
+from sdline.core.line import Line
+from sdline.core.summary import Summary
+
+if TYPE_CHECKING:
+    from sdline.sources.fitting import fit
+
+# Loaded on first use, so that five typed numbers never wait for a dataframe library.
+_HOMES = {
+    "fit": "sdline.sources.fitting",
+}
+
+__all__ = [
+    "ContradictionError",
+    "Finding",
+    "Line",
+    "SdlineError",
+    "Summary",
+    "fit",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'sdline' has no attribute {name!r}")
+    home = import_module(_HOMES[name])
+    found = home if home.__name__ == f"sdline.{name}" else getattr(home, name)
+    globals()[name] = found
+    return found
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,179 @@
+"""Any one-dimensional run of values as a NumPy array, with no digit lost and no needless copy."""
+
+import datetime as dt
+import math
+import numbers
+from collections.abc import Mapping, Set
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sdline.core.errors import SdlineError
+from sdline.core.values import TICKS_PER_DAY, days, is_date
+
+WHOLE_FLOATS = 2**53
+"""Floats hold every integer up to this size."""
+
+_INT64_SPAN = 2**63
+_LOW_BITS = 2**32 - 1
+
+
+class Column(NamedTuple):
+    """Each true value is `origin + scale * values[i]`. It is missing if NaN or marked `missing`."""
+
+    name: str
+    values: NDArray[Any]
+    missing: NDArray[np.bool_] | None = None
+    origin: Fraction | int = 0
+    scale: Fraction | int = 1
+    dates: bool = False
+    unit: str = ""
+
+    def less(self, centre: Fraction) -> NDArray[np.float64]:
+        """True values minus `centre`, as floats that are NaN where missing."""
+        raw_centre = (centre - self.origin) / self.scale
+        if self.values.dtype.kind in "iu" and self.values.itemsize == 8:
+            whole = math.floor(raw_centre)
+            high, low = split_integers(self.values)
+            gaps = (high - float(whole & ~_LOW_BITS)) + (low - float(whole & _LOW_BITS))
+            gaps -= float(raw_centre - whole)
+        else:
+            nearest = float(raw_centre)
+            gaps = (self.values.astype(float) - nearest) - float(raw_centre - Fraction(nearest))
+        if self.scale != 1:
+            gaps = gaps * float(self.scale.numerator) / float(self.scale.denominator)
+        return gaps if self.missing is None else np.where(self.missing, np.nan, gaps)
+
+    def refuse_infinity(self, rows: NDArray[np.int64] | None = None) -> None:
+        """`rows` numbers the values as a file does; otherwise they count from 0."""
+        infinite = np.isinf(self.values)
+        if self.missing is not None:
+            infinite &= ~self.missing
+        if infinite.any():
+            at = int(infinite.argmax())
+            row = f"{at} (counting from 0)" if rows is None else f"{rows[at]}"
+            raise SdlineError(
+                f"{self.name} is infinite ({self.values[at]}) in row {row}. "
+                "Correct it, or mark it as missing."
+            )
+
+
+def split_integers(values: NDArray[Any]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """64-bit integers as two floats that add up to each exactly."""
+    low = values & _LOW_BITS
+    return (values - low).astype(float), low.astype(float)
+
+
+def column(name: str, values: Any) -> Column:
+    """From a NumPy array, masked or not, or from any sequence of numbers, dates or durations."""
+    missing = None
+    if not isinstance(values, np.ndarray):
+        if isinstance(values, str | bytes | Mapping | Set) or not hasattr(values, "__iter__"):
+            raise SdlineError(
+                f"{name} is {values!r:.60}, not a sequence of numbers. To name a column, pass "
+                "data= too."
+            )
+        values = np.asarray(values) if hasattr(values, "__array__") else _array(list(values))
+    elif isinstance(values, np.ma.MaskedArray):
+        values, missing = values.data, np.ma.getmaskarray(values).ravel()
+    if values.ndim != 1:
+        if values.ndim != 2 or values.shape[1] != 1:
+            raise SdlineError(f"{name} has shape {values.shape}. Give one column of values.")
+        values = np.asarray(values)[:, 0]
+    kind = values.dtype.kind
+    if kind in "iub" or (kind == "f" and values.itemsize <= 8):
+        return Column(name, values, missing)
+    if kind in "Mm":
+        return _from_times(name, values, missing)
+    return _from_objects(name, values, missing)
+
+
+def _array(items: list[Any]) -> NDArray[Any]:
+    kinds = set(map(type, items))
+    try:
+        if kinds == {int}:
+            return np.array(items, dtype=np.int64)
+        if kinds <= {float, int, bool, type(None), np.float64}:
+            floats = np.array(items, dtype=float)
+            if int not in kinds or not (abs(floats) >= WHOLE_FLOATS).any():
+                return floats
+    except OverflowError:
+        pass  # such integers keep their digits as objects
+    return np.fromiter(items, dtype=object, count=len(items))
+
+
+def _from_times(name: str, values: NDArray[Any], missing: NDArray[np.bool_] | None) -> Column:
+    unit, step = np.datetime_data(values.dtype)
+    if unit not in TICKS_PER_DAY or step != 1:
+        unit = "ns" if unit in ("ns", "ps", "fs", "as") else "us" if unit in ("ms", "us") else "s"
+        values = values.astype(f"{values.dtype.kind}8[{unit}]")
+    missing = np.isnat(values) if missing is None else missing | np.isnat(values)
+    scale = Fraction(1, TICKS_PER_DAY[unit])
+    return Column(name, values.view(np.int64), missing, 0, scale, values.dtype.kind == "M", "day")
+
+
+def _from_objects(name: str, values: NDArray[Any], masked: NDArray[np.bool_] | None) -> Column:
+    """Decimals, fractions, dates and huge integers, as exact steps from the smallest of them."""
+    missing = np.fromiter(map(_is_missing, values), dtype=bool, count=len(values))
+    if masked is not None:
+        missing |= masked
+    rows = np.flatnonzero(~missing)
+    items = values[rows]
+    exact = [_exact(name, item, int(row)) for row, item in zip(rows, items, strict=True)]
+    kinds = {(is_date(item), _is_duration(item)) for item in items}
+    if len(kinds) > 1:
+        raise SdlineError(f"{name} mixes dates, durations or numbers. Give one kind of value.")
+    dates, durations = kinds.pop() if kinds else (False, False)
+
+    origin = min(exact, default=Fraction(0))
+    span = max(exact, default=origin) - origin
+    steps = 1
+    for denominator in {value.denominator for value in exact}:
+        steps = math.lcm(steps, denominator)
+        if span * steps >= _INT64_SPAN:
+            break
+    raw: NDArray[Any]
+    if span * steps < _INT64_SPAN and steps < _INT64_SPAN:
+        start, scale = int(origin * steps), Fraction(1, steps)
+        raw = np.zeros(len(values), dtype=np.int64)
+        raw[rows] = [value.numerator * (steps // value.denominator) - start for value in exact]
+    else:
+        origin, scale = (origin if span < abs(origin) else Fraction(0)), Fraction(1)
+        raw = np.zeros(len(values))
+        raw[rows] = [float(value - origin) for value in exact]
+    return Column(name, raw, missing, origin, scale, dates, "day" if dates or durations else "")
+
+
+def _is_missing(item: Any) -> bool:
+    if item is None or item is np.ma.masked or type(item).__name__ in ("NAType", "NaTType"):
+        return True
+    return (
+        item.is_nan()
+        if isinstance(item, Decimal)
+        else (item != item) is True or (isinstance(item, np.generic) and bool(item != item))
+    )
+
+
+def _is_duration(item: Any) -> bool:
+    return isinstance(item, dt.timedelta | np.timedelta64)
+
+
+def _exact(name: str, item: Any, row: int) -> Fraction:
+    where = f"in row {row} (counting from 0)"
+    if is_date(item) or _is_duration(item):
+        return days(item)
+    if not isinstance(item, numbers.Real | Decimal | np.bool_):
+        shown = str(item) if isinstance(item, str) else item
+        raise SdlineError(f"{name} is {shown!r:.60} {where}. Give numbers or dates.")
+    try:
+        finite = math.isfinite(item)
+    except OverflowError:
+        finite = False
+    if not finite:
+        raise SdlineError(f"{name} is infinite {where}. Correct it, or mark it as missing.")
+    if isinstance(item, numbers.Integral | np.bool_):
+        return Fraction(int(item))
+    return Fraction(*item.as_integer_ratio())  # type: ignore[union-attr]

@@ -1,0 +1,79 @@
+"""Everything that follows from a `Basis`, for one sample or for whole arrays of groups."""
+
+from typing import Any
+
+import numpy as np
+
+from sdline.core import distributions, formulas
+from sdline.core.formulas import Value
+from sdline.core.moments import Basis
+
+INFERENCE = (
+    *("residual_sd", "sse", "slope_se", "intercept_se", "t", "p"),
+    *("slope_ci", "intercept_ci", "r_ci", "sd_line_slope_ci"),
+)
+
+
+@np.errstate(all="ignore")
+def lines(basis: Basis) -> dict[str, Any]:
+    """The three lines and the spread about them. What is undefined is NaN."""
+    mean_x, mean_y, sd_x, sd_y = basis.mean_x, basis.mean_y, basis.sd_x, basis.sd_y
+    directed_r = np.where(basis.r == 0, np.nan, basis.r)
+    drawn_slope = formulas.drawn_slope_x_on_y(directed_r, sd_x, sd_y)
+    sd_line_slope = formulas.sd_line_slope(np.sign(directed_r), sd_x, sd_y)
+
+    def intercept_of(other_slope: Value) -> Value:
+        # On an exact line all three coincide, and the basis has that intercept to the last digit.
+        fresh = formulas.intercept(other_slope, mean_x, mean_y)
+        return np.where((basis.alienation == 0) & (sd_y > 0), basis.intercept, fresh)
+
+    return {
+        "slope": basis.slope,
+        "intercept": basis.intercept,
+        "slope_x_on_y": basis.slope_x_on_y,
+        "intercept_x_on_y": basis.intercept_x_on_y,
+        "drawn_slope_x_on_y": drawn_slope,
+        "drawn_intercept_x_on_y": intercept_of(drawn_slope),
+        "sd_line_slope": sd_line_slope,
+        "sd_line_intercept": intercept_of(sd_line_slope),
+        "r_squared": basis.r**2,
+        "rms_error": formulas.rms_error(sd_y, basis.alienation),
+        "rms_error_x": np.where(sd_y > 0, formulas.rms_error(sd_x, basis.alienation), np.nan),
+    }
+
+
+@np.errstate(all="ignore")
+def inference(basis: Basis, line: dict[str, Any], level: float) -> dict[str, Any]:
+    """What a regression table shows, given `lines(basis)`. An interval is (lows, highs)."""
+    ddof = basis.ddof
+    n = np.where(basis.n > 2, basis.n * 1.0, np.nan)
+    quantile = _t_critical(level, n - 2)
+    residual_sd = formulas.residual_sd(line["rms_error"], n, ddof)
+    slope_se = formulas.slope_se(residual_sd, basis.sd_x, n, ddof)
+    z_at_zero = formulas.z_score(0, np.asarray(basis.mean_x), basis.sd_x)
+    intercept_se = formulas.mean_se(residual_sd, formulas.leverage(z_at_zero, n, ddof))
+    t = formulas.t(basis.r, basis.alienation, n)
+    fisher_width = distributions.normal_critical(level) / np.sqrt(np.where(n > 3, n - 3, np.nan))
+    factor = formulas.sd_line_slope_factor(quantile, basis.alienation, n)
+    sd_line_ends = line["sd_line_slope"] / factor, line["sd_line_slope"] * factor
+    sse = formulas.sum_of_squares(np.asarray(line["rms_error"]), basis.n, ddof)
+    return {
+        "residual_sd": residual_sd,
+        "sse": np.where((sse == 0) & (line["rms_error"] > 0), np.nan, sse),  # too small to hold
+        "slope_se": slope_se,
+        "intercept_se": intercept_se,
+        "t": t,
+        "p": distributions.two_sided_p(t, n - 2),
+        "slope_ci": formulas.around(basis.slope, quantile, slope_se),
+        "intercept_ci": formulas.around(basis.intercept, quantile, intercept_se),
+        "r_ci": formulas.r_interval(basis.r, np.tanh(fisher_width)),
+        "sd_line_slope_ci": (np.minimum(*sd_line_ends), np.maximum(*sd_line_ends)),
+    }
+
+
+def _t_critical(level: float, df: Value) -> Value:
+    """Quantiles are slow, and many groups share few sizes."""
+    if df.ndim == 0:
+        return distributions.t_critical(level, df)
+    sizes, size_of_group = np.unique(df, return_inverse=True)
+    return distributions.t_critical(level, sizes)[size_of_group]

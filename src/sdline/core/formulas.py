@@ -1,0 +1,121 @@
+"""The formulas of the straight line, each written once.
+
+They use arithmetic operators alone, so the same function serves floats, exact fractions, arrays
+of groups, intervals and symbols. `alienation` is √(1 − r²); it is passed in because data can
+give it more digits than r holds. Source: Freedman, Pisani and Purves, Statistics, ch. 10-12.
+"""
+
+import math
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+Value: TypeAlias = Any
+"""Anything with + − * / and **."""
+
+_ROOT_BITS = 160
+
+
+def sqrt(value: Value) -> Value:
+    """The square root; that of a fraction is a fraction, good to 160 bits at any scale."""
+    if type(value) is Fraction:
+        product = value.numerator * value.denominator
+        return Fraction(math.isqrt(product << 2 * _ROOT_BITS), value.denominator << _ROOT_BITS)
+    return value**0.5
+
+
+def slope(r: Value, sd_x: Value, sd_y: Value) -> Value:
+    """Of y on x. With the SDs exchanged it is the slope of x on y."""
+    return r * sd_y / sd_x
+
+
+def intercept(slope: Value, mean_x: Value, mean_y: Value) -> Value:
+    """Of any line through the point of averages."""
+    return mean_y - slope * mean_x
+
+
+def drawn_slope_x_on_y(r: Value, sd_x: Value, sd_y: Value) -> Value:
+    return sd_y / (r * sd_x)
+
+
+def sd_line_slope(sign: Value, sd_x: Value, sd_y: Value) -> Value:
+    return sign * sd_y / sd_x
+
+
+def height(slope: Value, deviation_x: Value, mean_y: Value) -> Value:
+    """Of a line through the point of averages, at `deviation_x` from the mean of x."""
+    return mean_y + slope * deviation_x
+
+
+def z_score(value: Value, mean: Value, sd: Value) -> Value:
+    return (value - mean) / sd
+
+
+def predicted_z(r: Value, z: Value) -> Value:
+    return r * z
+
+
+def correlation(sxy: Value, sxx: Value, syy: Value) -> Value:
+    return sxy / sqrt(sxx * syy)
+
+
+def sd(sum_of_squares: Value, n: Value, ddof: Value) -> Value:
+    return sqrt(sum_of_squares / (n - ddof))
+
+
+def sum_of_squares(sd: Value, n: Value, ddof: Value) -> Value:
+    return (n - ddof) * sd**2
+
+
+def alienation(r: Value) -> Value:
+    return sqrt(1 - r**2)
+
+
+def rms_error(sd_y: Value, alienation: Value) -> Value:
+    return sd_y * alienation
+
+
+def residual_sd(rms_error: Value, n: Value, ddof: Value) -> Value:
+    return rms_error * sqrt((n - ddof) / (n - 2))
+
+
+def slope_se(residual_sd: Value, sd_x: Value, n: Value, ddof: Value) -> Value:
+    return residual_sd / (sd_x * sqrt(n - ddof))
+
+
+def leverage(z_x: Value, n: Value, ddof: Value) -> Value:
+    return 1 / n + z_x**2 / (n - ddof)
+
+
+def mean_se(residual_sd: Value, leverage: Value) -> Value:
+    """Of the line's height; at x = 0, of the intercept."""
+    return residual_sd * sqrt(leverage)
+
+
+def prediction_se(residual_sd: Value, leverage: Value) -> Value:
+    """Of one new case."""
+    return residual_sd * sqrt(1 + leverage)
+
+
+def t(r: Value, alienation: Value, n: Value) -> Value:
+    return r * sqrt(n - 2) / alienation
+
+
+def sd_change(sd_x: Value, sd_y: Value, r: Value) -> Value:
+    """Of y − x, in a form that cannot go negative or cancel when r is near 1."""
+    return sqrt((sd_y - sd_x) ** 2 + 2 * (1 - r) * sd_x * sd_y)
+
+
+def around(centre: Value, quantile: Value, se: Value) -> tuple[Value, Value]:
+    return centre - quantile * se, centre + quantile * se
+
+
+def r_interval(r: Value, half_width_tanh: Value) -> tuple[Value, Value]:
+    """Fisher's tanh(atanh r ± w), by the addition formula, which also holds at r = ±1."""
+    w = half_width_tanh
+    return (r - w) / (1 - r * w), (r + w) / (1 + r * w)
+
+
+def sd_line_slope_factor(quantile: Value, alienation: Value, n: Value) -> Value:
+    """The SD line's slope times and over this is its interval (Warton and others, 2006)."""
+    b = (quantile * alienation) ** 2 / (n - 2)
+    return sqrt(b + 1) + sqrt(b)

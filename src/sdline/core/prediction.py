@@ -1,0 +1,154 @@
+"""Predictions from either regression line, for one value or many."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from sdline.core import distributions, formulas
+from sdline.core.columns import Column, column
+from sdline.core.errors import SdlineError
+from sdline.core.findings import Finding
+from sdline.core.result import Result, plain
+from sdline.core.summary import Summary
+from sdline.core.values import exact_value
+
+_USUAL_SDS = 3
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Prediction(Result):
+    """`value` is the prediction at `given`: floats for one case, arrays for many.
+
+    The vocabulary's names are attributes too: `x`, `z_x`, `predicted_y`, `predicted_z_y` and
+    `sd_line_y`, or their mirror images. For many cases an interval is an array of [low, high].
+    """
+
+    view: ClassVar[str] = "prediction"
+
+    summary: Summary
+    target: Literal["x", "y"]
+    given: Any
+    value: Any
+    z_given: Any
+    z_predicted: Any
+    on_sd_line: Any
+    mean_ci: Any
+    prediction_interval: Any
+    findings: tuple[Finding, ...] = ()
+
+    def quantities(self) -> dict[str, Any]:
+        target, source = self.target, "x" if self.target == "y" else "y"
+        return {
+            source: self.given,
+            f"z_{source}": self.z_given,
+            f"predicted_{target}": self.value,
+            f"predicted_z_{target}": self.z_predicted,
+            f"sd_line_{target}": self.on_sd_line,
+            "mean_ci": self.mean_ci,
+            "prediction_interval": self.prediction_interval,
+        }
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self.__slots__ and not name.startswith("_") and name in self.quantities():
+            return self.quantities()[name]
+        raise AttributeError(f"This prediction has no {name!r}")
+
+    def __float__(self) -> float:
+        return float(self.value)
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
+        return np.array(self.value, dtype=dtype, copy=copy or None)
+
+
+def predict(summary: Summary, given: Any, target: Literal["x", "y"]) -> Prediction:
+    if target == "x" and summary.r is None:
+        raise SdlineError(f"{summary.name_y} is constant, so it cannot predict {summary.name_x}.")
+    source = "x" if target == "y" else "y"
+    s = summary if target == "y" else summary.swap()
+    moments = s.exact_moments()
+    values, deviation = _deviations(source, given, moments.mean_x, s.dates_x)
+    single = np.ndim(values) == 0
+    with np.errstate(all="ignore"):
+        value = _height(moments.sxy / moments.sxx, deviation, moments.mean_y)
+        deviation = np.asarray(deviation, dtype=float)
+        z = deviation / s.sd_x
+        sd_slope, r = s.sd_line.slope, s.r
+        answers = {
+            "given": values,
+            "value": value,
+            "z_given": z,
+            "z_predicted": None if r is None else formulas.predicted_z(r, z),
+            "on_sd_line": sd_slope and formulas.height(sd_slope, deviation, s.mean_y),
+            **_intervals(s, z, value),
+        }
+    if np.isinf(value).any() or np.isinf(z).any():
+        raise SdlineError(f"{source} is too far out: its prediction would overflow.", about=source)
+    if single:
+        answers = {k: tuple(v) if isinstance(v, list) else v for k, v in plain(answers).items()}
+    findings = _extrapolation(s, np.atleast_1d(values), np.atleast_1d(z))
+    return Prediction(summary=summary, target=target, findings=findings, **answers)
+
+
+def invert(summary: Summary, predicted_y: Any) -> Prediction:
+    moments = summary.exact_moments()
+    if moments.sxy == 0:
+        raise SdlineError(
+            f"The slope is 0, so every {summary.name_x} predicts {summary.mean_y:.15g} and the "
+            "line cannot be solved for x.",
+            about="predicted_y",
+        )
+    _, deviation = _deviations("predicted_y", predicted_y, moments.mean_y, summary.dates_y)
+    return predict(summary, _height(moments.sxx / moments.sxy, deviation, moments.mean_x), "y")
+
+
+def _deviations(name: str, given: Any, mean: Fraction, dates: bool) -> tuple[Any, Any]:
+    """The values as floats, and their distances from the mean with no digits lost."""
+    if isinstance(given, str) or not hasattr(given, "__len__") or getattr(given, "ndim", 1) == 0:
+        exact = exact_value(name, given, typed=abs(mean) < 2**40, dates=dates)
+        return float(exact), exact - mean
+    values: Column = column(name, given)
+    if values.dates and not dates:
+        raise SdlineError(f"{name} holds dates, but the line was fitted to numbers.", about=name)
+    values.refuse_infinity()
+    return values.less(Fraction(0)), values.less(mean)
+
+
+def _height(slope: Fraction, deviation: Any, mean: Fraction) -> Any:
+    if not isinstance(deviation, Fraction):
+        return formulas.height(float(slope), deviation, float(mean))
+    try:
+        return float(formulas.height(slope, deviation, mean))
+    except OverflowError:
+        return np.inf
+
+
+def _intervals(s: Summary, z: Any, value: Any) -> dict[str, Any]:
+    errors = {"mean_ci": formulas.mean_se, "prediction_interval": formulas.prediction_se}
+    if s.n is None or s.residual_sd is None:
+        return dict.fromkeys(errors)
+    quantile = distributions.t_critical(s.level, s.n - 2)
+    leverage = formulas.leverage(z, s.n, s.ddof)
+    return {
+        name: np.stack(formulas.around(value, quantile, se(s.residual_sd, leverage)), axis=-1)
+        for name, se in errors.items()
+    }
+
+
+def _extrapolation(s: Summary, values: Any, z: Any) -> tuple[Finding, ...]:
+    if s.range_x is None:
+        outside = abs(z) > _USUAL_SDS
+        where = f"more than {_USUAL_SDS} SDs from the average"
+    else:
+        outside = (values < s.range_x[0]) | (values > s.range_x[1])
+        where = "outside the range of the data"
+        if not s.dates_x:
+            where += f" ({s.range_x[0]:.10g} to {s.range_x[1]:.10g})"
+    count = int(outside.sum())
+    if not count:
+        return ()
+    which = f"This value of {s.name_x} lies"
+    if len(values) > 1:
+        which = f"{count:,} of the {len(values):,} values of {s.name_x} lie{'s' * (count == 1)}"
+    return (Finding("extrapolation", f"{which} {where}, where the line may not hold."),)

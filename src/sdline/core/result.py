@@ -1,0 +1,77 @@
+"""What every answer can do: turn into plain data, print itself and draw itself."""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from sdline.core.findings import Finding
+
+if TYPE_CHECKING:
+    from os import PathLike
+
+    from matplotlib.axes import Axes
+
+
+class Result:
+    """Base of all answers. A subclass has `findings`, `quantities()` and a `view`."""
+
+    __slots__ = ()
+
+    view: ClassVar[str]
+    """The name of this answer's module in `views.answers`, and in `views.figures` if it has one."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def findings(self) -> tuple[Finding, ...]: ...
+
+    def quantities(self) -> Mapping[str, Any]:
+        raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        """One flat object in the shared vocabulary, ready for JSON. Undefined is None."""
+        values: dict[str, Any] = plain({**self.quantities(), "findings": self.findings})
+        return values
+
+    def to_text(self, format: str = "text", *, steps: bool = False) -> str:
+        """The answer as "text", "markdown", "latex", "html" or "json"."""
+        from sdline.views.render import render
+
+        return render(self, format, steps=steps)
+
+    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
+        """Draw this answer's figure, on `ax` or on a new figure."""
+        from sdline.views.plotting import plot
+
+        return plot(self, ax, **options)
+
+    def save_report(self, path: "str | PathLike[str]") -> None:
+        """Write one self-contained HTML page with the answer, its figures and its working."""
+        from sdline.views.report import save_report
+
+        save_report(self, path)
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        return self.to_text("html")
+
+
+def plain(value: Any) -> Any:
+    """`value` in JSON's own types, with None for NaN and for infinities.
+
+    >>> plain({"ci": (0.5, float("nan"))})
+    {'ci': [0.5, None]}
+    """
+    if isinstance(value, float):
+        return float(value) + 0.0 if math.isfinite(value) else None  # + 0.0 turns −0 into 0
+    if isinstance(value, Mapping):
+        return {name: plain(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if hasattr(value, "tolist"):
+        return plain(value.tolist())
+    if hasattr(value, "to_dict"):
+        return plain(value.to_dict())
+    return value

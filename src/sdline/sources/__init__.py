@@ -1,0 +1,1 @@
+"""Arrays, frames, files and papers' tables: each ends in a `Summary`."""

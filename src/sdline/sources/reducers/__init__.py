@@ -1,0 +1,1 @@
+"""Each reducer turns one block of complete pairs into `Moments`."""

@@ -1,0 +1,52 @@
+"""The everyday reducer: centred float sums in NumPy, and the test of when they can be trusted."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sdline.core.formulas import Value
+from sdline.core.moments import ROUNDING, Moments
+
+# Each bound keeps nine good digits in what is derived from the sums.
+_SMALLEST_SUM, _LARGEST_SUM = 1e-140, 1e140
+_LEAST_UNEXPLAINED = 1e-5 / ROUNDING
+_LEAST_R_SQUARED = 1e-13
+_LEAST_INTERCEPT = 1e-6
+
+
+def reduce_quickly(
+    x: NDArray[np.float64], y: NDArray[np.float64], weights: NDArray[Any] | None
+) -> Moments:
+    if weights is None:
+        n, counts = len(x), np.ones(len(x))
+    else:
+        n, counts = int(weights.sum()), weights.astype(float)
+    origin_x, origin_y = float(x.dot(counts)) / n, float(y.dot(counts)) / n
+    u, v = x - origin_x, y - origin_y
+    wu, wv = (u, v) if weights is None else (u * counts, v * counts)
+    sums = u.dot(counts), v.dot(counts), wu.dot(u), wu.dot(v), wv.dot(v)
+    return Moments.from_sums(n, (origin_x, origin_y), tuple(map(float, sums)), ROUNDING)
+
+
+def keeps_spread(m: Moments) -> Value:
+    """Whether float sums hold both SDs and the residuals: no constant, overflow or near-exact fit.
+
+    Like `keeps_line`, it takes one sample's moments or arrays of them, and is false on NaN.
+    """
+    in_range = (m.sxx > _SMALLEST_SUM) & (m.sxx < _LARGEST_SUM)
+    in_range &= (m.syy > _SMALLEST_SUM) & (m.syy < _LARGEST_SUM)
+    unexplained = m.sxx * m.syy - m.sxy * m.sxy
+    return in_range & (
+        2 * unexplained > _LEAST_UNEXPLAINED * (m.noise_x * m.syy + m.noise_y * m.sxx)
+    )
+
+
+def keeps_line(m: Moments) -> Value:
+    """Whether r and both intercepts stand clear of the rounding in what cancelled to give them."""
+    mean_x, mean_y = m.mean_x, m.mean_y
+    return (
+        (m.sxy * m.sxy > _LEAST_R_SQUARED * m.sxx * m.syy)
+        & (abs(mean_y * m.sxx - mean_x * m.sxy) >= _LEAST_INTERCEPT * abs(mean_y * m.sxx))
+        & (abs(mean_x * m.syy - mean_y * m.sxy) >= _LEAST_INTERCEPT * abs(mean_x * m.syy))
+    )

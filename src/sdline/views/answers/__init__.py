@@ -1,0 +1,1 @@
+"""A module per kind of result, each with `describe(result, *, steps) -> Document`."""

@@ -1,0 +1,1 @@
+"""A module per kind of result, each with `draw(result, ax, **options) -> Axes`."""
