@@ -1,0 +1,35 @@
+"""The options of every command that reads a file."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from cyclopts import Parameter
+
+from sdline.sources.files.options import ReadOptions
+
+
+@Parameter(name="*", group="Reading the file")
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    where: list[str] | None = None
+    """Keep the rows that meet a condition, such as site=north or 'year>=1990'. May be repeated."""
+    missing: list[str] | None = None
+    """A code that means missing, such as -200. May be repeated."""
+    sheet: str | None = None
+    """The sheet of a workbook, by name or by position from 1."""
+    encoding: str | None = None
+    """The text's encoding, if it is not UTF-8, UTF-16 or Windows-1252."""
+    decimal: Literal["point", "comma"] | None = None
+    """The decimal mark, where the file leaves it open."""
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    """The order of day, month and year, where the file leaves it open."""
+    delimiter: str | None = None
+    """What separates the columns: one character, or tab or space."""
+    header_row: int | None = None
+    """The row that holds the column names, from 1; 0 if there is none."""
+
+    def options(self) -> ReadOptions:
+        return ReadOptions(**{name: v for name, v in vars(self).items() if v is not None})
+
+
+PLAIN_READING = Reading()

@@ -1,0 +1,44 @@
+"""The one file reader. Polars is imported only when a file is read."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sdline.sources.files.options import (
+    NO_OPTIONS,
+    ROW,
+    InMemory,
+    ReadOptions,
+    Source,
+    is_file_source,
+)
+
+if TYPE_CHECKING:
+    from sdline.sources.files.reading import (
+        FileTable,
+        input_paths,
+        list_columns,
+        read_cells,
+        read_table,
+        read_text_table,
+    )
+
+__all__ = [
+    "NO_OPTIONS",
+    "ROW",
+    "FileTable",
+    "InMemory",
+    "ReadOptions",
+    "Source",
+    "input_paths",
+    "is_file_source",
+    "list_columns",
+    "read_cells",
+    "read_table",
+    "read_text_table",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("sdline.sources.files.reading"), name)

@@ -1,0 +1,54 @@
+"""What to read, and the choices that settle an ambiguous file. Importing this is cheap."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from sdline.core.writing import PathLike
+
+ROW = "__row__"
+"""The column that numbers each row as an editor or a spreadsheet does, from 1."""
+
+
+@dataclass(frozen=True, slots=True)
+class InMemory:
+    """A file that is already in memory, such as an upload or pasted text."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+
+Source: TypeAlias = PathLike | InMemory | Sequence[PathLike | InMemory]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReadOptions:
+    sheet: str | int | None = None
+    """A workbook's sheet, by name or by position from 1."""
+    encoding: str | None = None
+    missing: Sequence[str | float] = ()
+    """Codes that mean missing, beside the usual spellings."""
+    where: Sequence[str] = ()
+    """Conditions such as `site=north` or `year>=1990`, all of which a row must meet."""
+    decimal: Literal["point", "comma"] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    delimiter: str | None = None
+    """One character, or `tab` or `space`."""
+    header_row: int | None = None
+    """The row that holds the column names, from 1; 0 if there is none."""
+
+    def __post_init__(self) -> None:
+        for name in ("missing", "where"):
+            given = getattr(self, name)
+            single = isinstance(given, str | int | float)
+            object.__setattr__(self, name, (given,) if single else tuple(given))
+
+
+NO_OPTIONS = ReadOptions()
+
+
+def is_file_source(obj: object) -> bool:
+    """Whether `obj` is a path, a glob, `-`, an `InMemory`, or a list of those."""
+    items = obj if isinstance(obj, list | tuple) and obj else [obj]
+    return all(isinstance(item, str | os.PathLike | InMemory) for item in items)
