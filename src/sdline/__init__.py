@@ -15,10 +15,12 @@ from sdline.core.line import Line
 from sdline.core.summary import Summary
 
 if TYPE_CHECKING:
+    from sdline.practice.simulation import simulate
     from sdline.sources.fitting import fit
 
 # Loaded on first use, so that five typed numbers never wait for a dataframe library.
 _HOMES = {
+    "simulate": "sdline.practice.simulation",
     "fit": "sdline.sources.fitting",
 }
 
@@ -29,6 +31,7 @@ __all__ = [
     "SdlineError",
     "Summary",
     "fit",
+    "simulate",
 ]
 
 

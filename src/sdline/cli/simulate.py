@@ -1,0 +1,78 @@
+import io
+import sys
+from contextlib import redirect_stdout
+from typing import Annotated, Any, Literal, TypeAlias
+
+from cyclopts import Parameter
+
+from sdline.cli.options import NO_LABELS, PLAIN_OUTPUT, Labels, Output
+from sdline.core.typed import parse_givens, split_pairs
+from sdline.practice import simulation
+from sdline.views.points_csv import csv_chunks
+
+Seed: TypeAlias = Annotated[
+    int | None, Parameter(help="The same seed gives the same output. By default, a fresh one.")
+]
+
+_GIVENS = ("mean_x", "sd_x", "mean_y", "sd_y", "r", "n", "ddof")
+
+
+def say_seed(seed: int) -> None:
+    print(f"Used seed {seed}. Add --seed {seed} to get the same again.", file=sys.stderr)
+
+
+def simulate(
+    *givens: str,
+    n: Annotated[int | None, Parameter(name=["--n", "-n"])] = None,
+    shape: Literal["normal", "curved", "outlier", "fan", "clusters"] = "normal",
+    population: bool = False,
+    decimals: int | None = None,
+    seed: Seed = None,
+    labels: Labels = NO_LABELS,
+    output: Output = PLAIN_OUTPUT,
+) -> None:
+    """Make up points that have exactly the given means, SDs and r.
+
+    They are printed as CSV. With --format or --steps, their fit is printed instead.
+
+    Examples:
+      sdline simulate mean_x=30 sd_x=4 mean_y=9 sd_y=2.5 r=0.85 n=40 --seed 1 > points.csv
+      sdline simulate r=0.7 --shape curved --plot curved.png
+
+    Parameters
+    ----------
+    givens
+        NAME=VALUE for r, and optionally mean_x and mean_y (0), sd_x and sd_y (1), n (100), ddof.
+    n
+        The number of points, as n= gives it.
+    shape
+        Every shape has the same five summaries.
+    population
+        Draw a random sample from a population with these summaries, so that its own differ.
+    decimals
+        Round the points, which moves their summaries a little.
+    """
+    output.check()
+    pairs = split_pairs(givens) + ([] if n is None else [("n", str(n))])
+    numbers: dict[str, Any] = {
+        name: typed.value for name, typed in parse_givens(pairs, _GIVENS).items()
+    }
+    cloud = simulation.simulate(
+        **numbers,
+        **labels.given(),
+        shape=shape,
+        population=population,
+        decimals=decimals,
+        seed=seed,
+    )
+    if output.json or output.steps or output.format != "text":
+        output.emit(cloud)
+    else:
+        with redirect_stdout(io.StringIO()):  # saves the figure and the report
+            if output.plot or output.report:
+                output.emit(cloud)
+        sys.stdout.writelines(csv_chunks(cloud))
+        for finding in cloud.findings:
+            print("Note:", finding.message, file=sys.stderr)
+    if seed is None:
+        say_seed(cloud.seed)

@@ -1,0 +1,170 @@
+"""`simulate`: made-up points that have given means, SDs and r."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from sdline.core import formulas, validation
+from sdline.core.errors import SdlineError
+from sdline.core.findings import Finding
+from sdline.core.result import Result
+from sdline.core.summary import Summary
+from sdline.practice.seeds import settle_seed
+from sdline.practice.shapes import SHAPES, Floats
+
+DEFAULT_N = 100
+MOST_POINTS = 10_000_000
+_FEWEST_FOR_A_SHAPE = 10
+_SMALLEST_SD = 1e-10  # as a share of the mean: below it, floats cannot tell the points apart well
+_LARGEST = 1e300
+_MOST_DECIMALS = 15
+_LABELS = ("name_x", "name_y", "unit_x", "unit_y")
+_STANDARD = {"mean_x": 0, "sd_x": 1, "mean_y": 0, "sd_y": 1}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Simulation(Result):
+    """Made-up points. `target` holds the summaries asked for, and `summary` the points' own."""
+
+    view: ClassVar[str] = "simulation"
+
+    x: Floats = field(repr=False)
+    y: Floats = field(repr=False)
+    target: Summary
+    shape: str
+    population: bool
+    seed: int
+    findings: tuple[Finding, ...] = ()
+
+    @cached_property
+    def summary(self) -> Summary:
+        """The fit of the points, which it keeps for figures and checks of shape."""
+        from sdline.sources.fitting import fit
+
+        labels = {name: getattr(self.target, name) for name in _LABELS}
+        return fit(self.x, self.y, ddof=self.target.ddof, **labels)
+
+    def quantities(self) -> dict[str, Any]:
+        drawn = {"shape": self.shape, "population": self.population, "seed": self.seed}
+        return self.summary.quantities() | drawn | {"x": self.x, "y": self.y}
+
+
+def simulate(
+    summary: Summary | None = None,
+    /,
+    *,
+    mean_x: float | None = None,
+    sd_x: float | None = None,
+    mean_y: float | None = None,
+    sd_y: float | None = None,
+    r: float | None = None,
+    n: int | None = None,
+    ddof: int | None = None,
+    shape: str = "normal",
+    population: bool = False,
+    seed: int | None = None,
+    decimals: int | None = None,
+    name_x: str | None = None,
+    name_y: str | None = None,
+    unit_x: str | None = None,
+    unit_y: str | None = None,
+) -> Simulation:
+    """Points whose means, SDs and r are exactly those given, or drawn from that `population`.
+
+    Keywords override the `summary`. Without either, means are 0, SDs are 1 and n is 100.
+
+    >>> cloud = simulate(mean_x=30, sd_x=4, mean_y=9, sd_y=2.5, r=0.85, n=20, shape="curved")
+    >>> len(cloud.x), round(cloud.summary.r, 12), round(cloud.summary.sd_y, 12)
+    (20, 0.85, 2.5)
+    """
+    numbers = {"mean_x": mean_x, "sd_x": sd_x, "mean_y": mean_y, "sd_y": sd_y, "r": r}
+    labels = dict(zip(_LABELS, (name_x, name_y, unit_x, unit_y), strict=True))
+    target = _target(summary, numbers | {"n": n, "ddof": ddof} | labels)
+    size, correlation = target.n or DEFAULT_N, target.r or 0.0
+    _check_shape(shape, size, correlation)
+    seed = settle_seed(seed)
+
+    z_x, residual = SHAPES[shape](np.random.default_rng(seed), size, correlation)
+    if not population:
+        z_x = _standardized(z_x, target.ddof)
+    z_y = formulas.predicted_z(correlation, z_x)
+    if abs(correlation) < 1:
+        if not population:
+            residual = _uncorrelated(residual, z_x, target.ddof)
+        z_y += formulas.alienation(correlation) * residual
+    cloud = Simulation(
+        x=target.mean_x + target.sd_x * z_x,
+        y=target.mean_y + target.sd_y * z_y,
+        target=target,
+        shape=shape,
+        population=population,
+        seed=seed,
+    )
+    return cloud if decimals is None else _rounded(cloud, decimals)
+
+
+def _target(summary: Summary | None, keywords: dict[str, Any]) -> Summary:
+    if not isinstance(summary, Summary | None):
+        raise SdlineError("simulate takes a Summary or keywords, as in simulate(r=0.6, n=50).")
+    given = {name: value for name, value in keywords.items() if value is not None}
+    if summary is None and "r" not in given:
+        raise SdlineError("r is missing. Give it as in r=0.6.", about="r")
+    known = _STANDARD if summary is None else {name: getattr(summary, name) for name in keywords}
+    fields: dict[str, Any] = known | given
+    target = Summary(**fields | {"n": DEFAULT_N if fields.get("n") is None else fields["n"]})
+    for axis, mean, sd in (("x", target.mean_x, target.sd_x), ("y", target.mean_y, target.sd_y)):
+        if 0 < sd < _SMALLEST_SD * abs(mean) or max(sd, abs(mean)) > _LARGEST:
+            raise SdlineError(
+                f"sd_{axis} is {sd:g} and mean_{axis} is {mean:g}: floating-point numbers cannot "
+                f"hold such points. Change the origin or the units of {axis}.",
+                about=f"sd_{axis}",
+            )
+    return target
+
+
+def _check_shape(shape: str, n: int, r: float) -> None:
+    if shape not in SHAPES:
+        raise SdlineError.unknown("shape", shape, SHAPES)
+    if n > MOST_POINTS:
+        raise SdlineError(f"n is {n:,}; the limit is {MOST_POINTS:,} points.", about="n")
+    if shape == "normal":
+        return
+    if abs(r) == 1:
+        raise SdlineError(
+            f"r is {r:g}, so all points lie on one line and cannot take the shape {shape!r}. "
+            "Use an r nearer 0.",
+            about="r",
+        )
+    if n < _FEWEST_FOR_A_SHAPE:
+        raise SdlineError(
+            f"n is {n}; the shape {shape!r} needs {_FEWEST_FOR_A_SHAPE} points or more.", about="n"
+        )
+
+
+def _standardized(values: Floats, ddof: int) -> Floats:
+    z: Floats = formulas.z_score(values, values.mean(), values.std(ddof=ddof))
+    return z
+
+
+def _uncorrelated(values: Floats, z_x: Floats, ddof: int) -> Floats:
+    """What is left of `values` after their own line on x, in standard units."""
+    for _ in range(2):  # the second pass removes the rounding error of the first
+        values = _standardized(values - z_x * np.sum(values * z_x) / np.sum(z_x**2), ddof)
+    return values
+
+
+def _rounded(cloud: Simulation, decimals: int) -> Simulation:
+    decimals = validation.count("decimals", decimals, 0)
+    validation.between("decimals", decimals, 0, _MOST_DECIMALS)
+    with np.errstate(over="ignore"):
+        x, y = (np.round(values, decimals) + 0.0 for values in (cloud.x, cloud.y))
+    for axis, values, sd in (("x", x, cloud.target.sd_x), ("y", y, cloud.target.sd_y)):
+        if not np.isfinite(values).all() or (sd and values.min() == values.max()):
+            raise SdlineError(
+                f"decimals is {decimals}, which does not suit sd_{axis} = {sd:g}. Leave it out.",
+                about="decimals",
+            )
+    note = Finding("rounded", "The points are rounded, so their summaries are no longer exact.")
+    return replace(cloud, x=x, y=y, findings=() if cloud.population else (note,))
