@@ -19,6 +19,7 @@ _COMMANDS = {
     "rtm": "sdline.cli.rtm:app",
     "simulate": "sdline.cli.simulate:simulate",
     "worksheet": "sdline.cli.worksheet:worksheet",
+    "pool": "sdline.cli.pool:pool",
     "serve": "sdline.cli.serve:serve",
 }
 

@@ -11,10 +11,8 @@ from sdline.core.columns import Column, column
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.result import Result, plain
-from sdline.core.summary import Summary
+from sdline.core.summary import USUAL_SDS, Summary
 from sdline.core.values import exact_value
-
-_USUAL_SDS = 3
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -38,8 +36,12 @@ class Prediction(Result):
     prediction_interval: Any
     findings: tuple[Finding, ...] = ()
 
+    @property
+    def source(self) -> str:
+        return "x" if self.target == "y" else "y"
+
     def quantities(self) -> dict[str, Any]:
-        target, source = self.target, "x" if self.target == "y" else "y"
+        target, source = self.target, self.source
         return {
             source: self.given,
             f"z_{source}": self.z_given,
@@ -138,8 +140,8 @@ def _intervals(s: Summary, z: Any, value: Any) -> dict[str, Any]:
 
 def _extrapolation(s: Summary, values: Any, z: Any) -> tuple[Finding, ...]:
     if s.range_x is None:
-        outside = abs(z) > _USUAL_SDS
-        where = f"more than {_USUAL_SDS} SDs from the average"
+        outside = abs(z) > USUAL_SDS
+        where = f"more than {USUAL_SDS} SDs from the average"
     else:
         outside = (values < s.range_x[0]) | (values > s.range_x[1])
         where = "outside the range of the data"

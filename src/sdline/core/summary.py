@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 Interval: TypeAlias = tuple[float, float]
 T = TypeVar("T")
 
+USUAL_SDS = 3
+"""Without the points, values are taken to lie within this many SDs of the average."""
+
 _SUMMARIES = ("n", "mean_x", "mean_y", "sd_x", "sd_y", "r", "ddof")
 
 
