@@ -1,0 +1,1 @@
+"""From any givens to all that follows: quantities, relations, steps and rounding."""

@@ -1,0 +1,155 @@
+"""Formulas as small trees, so that one statement can be computed, rearranged and printed."""
+
+import operator
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+from sdline.core.formulas import Value
+
+Functions: TypeAlias = Mapping[str, Callable[..., Any]]
+
+OPERATORS: Functions = {
+    "number": lambda value: value,
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "div": operator.truediv,
+    "neg": operator.neg,
+    "square": lambda value: value**2,
+}
+"""A kind of number adds its own sqrt, abs, sign, tanh, normal_cdf(z), normal_quantile(share),
+two_sided_p(t, df) and t_beyond(p, df), the positive t with that two-sided p."""
+
+EITHER_SIGN = "±"
+"""The symbol that stands for +1 or −1 in a form with two answers."""
+
+
+class Expr:
+    """A node: "symbol" holds a name, "number" an integer, and any other `op` further nodes."""
+
+    __slots__ = ("args", "op")
+
+    def __init__(self, op: str, *args: Any) -> None:
+        self.op = op
+        self.args: tuple[Any, ...] = (
+            args
+            if op in ("symbol", "number")
+            else tuple(arg if isinstance(arg, Expr) else Expr("number", arg) for arg in args)
+        )
+
+    def __repr__(self) -> str:
+        if self.op in ("symbol", "number"):
+            return str(self.args[0])
+        return f"{self.op}({', '.join(map(repr, self.args))})"
+
+    def __add__(self, other: "Expr | int") -> "Expr":
+        return Expr("add", self, other)
+
+    def __radd__(self, other: int) -> "Expr":
+        return Expr("add", other, self)
+
+    def __sub__(self, other: "Expr | int") -> "Expr":
+        return Expr("sub", self, other)
+
+    def __rsub__(self, other: int) -> "Expr":
+        return Expr("sub", other, self)
+
+    def __mul__(self, other: "Expr | int") -> "Expr":
+        return Expr("mul", self, other)
+
+    def __rmul__(self, other: int) -> "Expr":
+        return Expr("mul", other, self)
+
+    def __truediv__(self, other: "Expr | int") -> "Expr":
+        return Expr("div", self, other)
+
+    def __rtruediv__(self, other: int) -> "Expr":
+        return Expr("div", other, self)
+
+    def __neg__(self) -> "Expr":
+        return Expr("neg", self)
+
+    def __abs__(self) -> "Expr":
+        return Expr("abs", self)
+
+    def __pow__(self, power: float) -> "Expr":
+        return Expr({2: "square", 0.5: "sqrt"}[power], self)
+
+    def names(self) -> Iterator[str]:
+        """Its symbols from left to right, with repeats."""
+        if self.op == "symbol":
+            yield self.args[0]
+        elif self.op != "number":
+            for arg in self.args:
+                yield from arg.names()
+
+    def evaluate(self, values: Mapping[str, Value], functions: Functions) -> Value:
+        """
+        >>> (symbol("a") ** 2 - 1).evaluate({"a": 3}, OPERATORS)
+        8
+        """
+        op, args = self.op, self.args
+        if op == "symbol":
+            return values[args[0]]
+        if op == "number":
+            return functions[op](args[0])
+        if len(args) == 1:
+            return functions[op](args[0].evaluate(values, functions))
+        return functions[op](
+            args[0].evaluate(values, functions), args[1].evaluate(values, functions)
+        )
+
+    def fixing(self, name: str, value: int) -> "Expr":
+        """With one symbol set to a number, and the zeros that this leaves tidied away.
+
+        >>> (symbol("n") - (1 - symbol("ddof"))).fixing("ddof", 1)
+        n
+        """
+        if self.op in ("symbol", "number"):
+            return Expr("number", value) if self.args[0] == name else self
+        args = [arg.fixing(name, value) for arg in self.args]
+        if self.op in ("add", "sub"):
+            left, right = (arg.args[0] if arg.op == "number" else None for arg in args)
+            if left is not None and right is not None:
+                return Expr("number", OPERATORS[self.op](left, right))
+            if right == 0:
+                return args[0]  # type: ignore[no-any-return]
+        return Expr(self.op, *args)
+
+
+def symbol(name: str) -> Expr:
+    return Expr("symbol", name)
+
+
+def isolate(name: str, side: Expr, other: Expr, *, signed: bool) -> Expr:
+    """Solve `side` = `other` for a symbol that stands once in `side`, by undoing each operation.
+
+    Undoing a square gives two answers if what was squared is `signed`.
+
+    >>> isolate("r", symbol("r") * symbol("sd_y") / symbol("sd_x"), symbol("b"), signed=True)
+    div(mul(b, sd_x), sd_y)
+    """
+    while side.op != "symbol":
+        first = name in side.args[0].names()
+        inner, rest = (side.args[0], side.args[-1]) if first else side.args[::-1]
+        match side.op:
+            case "add":
+                other = other - rest
+            case "sub":
+                other = other + rest if first else rest - other
+            case "mul":
+                other = other / rest
+            case "div":
+                other = other * rest if first else rest / other
+            case "neg":
+                other = -other
+            case "sqrt":
+                other = other**2
+            case "square":
+                other = symbol(EITHER_SIGN) * other**0.5 if signed else other**0.5
+            case "normal_cdf":
+                other = Expr("normal_quantile", other)
+            case _:
+                raise ValueError(f"{side.op} cannot be undone")
+        side = inner
+    return other
