@@ -1,19 +1,23 @@
 """The options of every command that reads a file."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal, TypeAlias
 
 from cyclopts import Parameter
 
 from sdline.sources.files.options import ReadOptions
 
+_Repeated: TypeAlias = Annotated[
+    list[str] | None, Parameter(allow_leading_hyphen=True, json_list=False)
+]
+
 
 @Parameter(name="*", group="Reading the file")
 @dataclass(frozen=True, kw_only=True)
 class Reading:
-    where: list[str] | None = None
+    where: _Repeated = None
     """Keep the rows that meet a condition, such as site=north or 'year>=1990'. May be repeated."""
-    missing: list[str] | None = None
+    missing: _Repeated = None
     """A code that means missing, such as -200. May be repeated."""
     sheet: str | None = None
     """The sheet of a workbook, by name or by position from 1."""
@@ -27,6 +31,8 @@ class Reading:
     """What separates the columns: one character, or tab or space."""
     header_row: int | None = None
     """The row that holds the column names, from 1; 0 if there is none."""
+    keep_totals: bool = False
+    """Count rows labelled Total, Average and the like as data."""
 
     def options(self) -> ReadOptions:
         return ReadOptions(**{name: v for name, v in vars(self).items() if v is not None})

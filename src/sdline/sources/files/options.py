@@ -37,6 +37,8 @@ class ReadOptions:
     """One character, or `tab` or `space`."""
     header_row: int | None = None
     """The row that holds the column names, from 1; 0 if there is none."""
+    keep_totals: bool = False
+    """Count rows labelled Total, Average and the like as data."""
 
     def __post_init__(self) -> None:
         for name in ("missing", "where"):
