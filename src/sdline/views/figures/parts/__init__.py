@@ -1,0 +1,1 @@
+"""What the figures share: the style, the frame, the points and the placing of labels."""
