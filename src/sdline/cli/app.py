@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
+from sdline.cli.options import COMMAND_LINE
 from sdline.core.errors import ContradictionError, SdlineError
 from sdline.views.formats.text import printable
 
@@ -45,12 +46,28 @@ def _app() -> App:
 
 
 def run(arguments: Sequence[str]) -> int:
+    COMMAND_LINE.set(arguments)
     try:
         status = _app()(list(arguments), exit_on_error=False, print_error=False)
     except (SdlineError, CycloptsError) as error:
-        print("sdline:", printable(" ".join(str(error).split("\n"))), file=sys.stderr)
+        print("sdline:", _one_line(error, arguments), file=sys.stderr)
         return 1 if isinstance(error, ContradictionError) else 2
     return status or 0
+
+
+def _one_line(error: Exception, arguments: Sequence[str]) -> str:
+    """A message may quote an argument, and an argument may be a URL with a password."""
+    from sdline.sources.engines import hide_password
+
+    message = str(error)
+    for argument in arguments:
+        # A URL that was taken for a path has lost one of its slashes.
+        for slashes in ("://", ":/"):
+            secret, hidden = (
+                v.replace("://", slashes) for v in (argument, hide_password(argument))
+            )
+            message = message.replace(secret, hidden)
+    return printable(message)
 
 
 def main() -> NoReturn:

@@ -1,0 +1,84 @@
+import datetime as dt
+from decimal import Decimal
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+import sdline
+from tests.sources.test_hard_numbers import CASES, as_arrow
+
+NAMES = ("n", "dropped", "mean_x", "mean_y", "sd_x", "sd_y", "r", "slope", "residual_sd")
+
+
+def assert_like_arrays(table, into_engine, x="x", y="y"):
+    """The array path is tested against exact fractions, so it serves as the reference."""
+    expected = sdline.fit(x, y, data=table).to_dict()
+    answer = sdline.fit(x, y, data=into_engine(table)).to_dict()
+    for name in NAMES:
+        assert answer[name] == pytest.approx(expected[name], rel=1e-9, abs=0), name
+
+
+@pytest.mark.parametrize(
+    "case", [case for case in CASES if case["id"] != "length-mismatch"], ids=lambda c: c["id"]
+)
+def test_hard_numbers(case, into_engine):
+    columns = {axis: as_arrow(case, axis) for axis in "xy"}
+    weights = {"count": case["weights"]} if "weights" in case else {}
+    data = into_engine(pa.table(columns | weights))
+    if "refuse" in case:
+        cause = next(
+            word for word in ("constant", "complete", "infinite") if word in case["refuse"]
+        )
+        with pytest.raises(sdline.SdlineError, match=cause):
+            sdline.fit("x", "y", data=data)
+        return
+    answer = sdline.fit("x", "y", data=data, weights="count" if weights else None).to_dict()
+    for name, expected in case["expect"].items():
+        if expected in (None, 0, 1):
+            assert answer[name] == expected, name
+        else:
+            errors = case["id"].startswith("near") and name in ("residual_sd", "slope_se", "p")
+            assert answer[name] == pytest.approx(expected, rel=1e-5 if errors else 1e-9, abs=0), (
+                name
+            )
+
+
+def test_large_offsets_and_awkward_names(into_engine):
+    random = np.random.default_rng(1)
+    x = random.lognormal(size=5000)
+    table = pa.table({'a.b "c"': 1e9 + x, "y; drop `t`": -1e12 + 3 * x + random.normal(size=5000)})
+    if "ibis" in type(into_engine(table.slice(0, 1))).__module__:
+        table = table.rename_columns(["a.b c", "y; drop `t`"])
+    assert_like_arrays(table, into_engine, *table.column_names)
+
+
+@pytest.mark.parametrize("zone", [None, "Europe/Paris"])
+def test_timestamps_keep_microseconds_and_ignore_summer_time(into_engine, zone):
+    for step in (dt.timedelta(microseconds=170_003), dt.timedelta(days=9000, hours=7)):
+        start = dt.datetime(1965, 3, 10, 1, 59, 59, 600_000, tzinfo=zone and dt.UTC)
+        moments = pa.array([start + k * step for k in range(6)], pa.timestamp("us", zone))
+        assert_like_arrays(pa.table({"x": moments, "y": [2, 1, 4, 3, 7, 5]}), into_engine)
+
+
+def test_decimals_keep_digits_that_floats_lack(into_engine):
+    x = [Decimal("123456789012345678.01") + Decimal(k) / 100 for k in (0, 1, 3, 4, 8, 9)]
+    assert_like_arrays(pa.table({"x": x, "y": [True, False, True, False, True, True]}), into_engine)
+
+
+def test_an_exact_line_whose_slope_no_float_holds(into_engine):
+    steps = np.array([1, 2, 5, 11, 12, 40, 97])
+    fitted = sdline.fit("x", "y", data=into_engine(pa.table({"x": 3 * steps, "y": 7 - steps})))
+    assert (fitted.r, fitted.residual_sd, fitted.p) == (-1, 0, 0)
+
+
+def test_refusals_name_the_cause(into_engine):
+    data = into_engine(
+        pa.table({"x": [1, 2, 3], "y": [2, 1, 4], "w": [1, 0.5, 1], "s": list("abc")})
+    )
+    with pytest.raises(sdline.SdlineError, match="w holds a weight"):
+        sdline.fit("x", "y", data=data, weights="w")
+    with pytest.raises(sdline.SdlineError, match="s is of type String"):
+        sdline.fit("x", "s", data=data)
+    with pytest.raises(sdline.SdlineError, match="no column 'xx'"):
+        sdline.fit("xx", "y", data=data)
