@@ -16,10 +16,18 @@ from sdline.core.summary import Summary
 
 if TYPE_CHECKING:
     from sdline.practice.simulation import simulate
+    from sdline.solver.rounding import check
     from sdline.sources.fitting import fit
+    from sdline.sources.paper.from_data import make_table
+    from sdline.sources.paper.reading import read_table
+    from sdline.sources.reports import check_file
 
 # Loaded on first use, so that five typed numbers never wait for a dataframe library.
 _HOMES = {
+    "check": "sdline.solver.rounding",
+    "check_file": "sdline.sources.reports",
+    "make_table": "sdline.sources.paper.from_data",
+    "read_table": "sdline.sources.paper.reading",
     "simulate": "sdline.practice.simulation",
     "fit": "sdline.sources.fitting",
 }
@@ -30,7 +38,11 @@ __all__ = [
     "Line",
     "SdlineError",
     "Summary",
+    "check",
+    "check_file",
     "fit",
+    "make_table",
+    "read_table",
     "simulate",
 ]
 

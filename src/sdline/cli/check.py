@@ -1,0 +1,76 @@
+"""`sdline check`: do a report's numbers fit together, allowing for rounding?"""
+
+import re
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from sdline.cli.file_options import PLAIN_READING, Reading
+from sdline.cli.options import PLAIN_OUTPUT, Output
+from sdline.core.errors import SdlineError
+from sdline.solver.rounding.checking import check_pairs
+from sdline.solver.rounding.givens import token_pairs
+from sdline.sources import files
+
+
+def check(
+    *givens: str,
+    level: str | None = None,
+    save: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None,
+    reading: Reading = PLAIN_READING,
+    output: Output = PLAIN_OUTPUT,
+) -> int:
+    """Check a report's numbers against each other, allowing for rounding.
+
+    Type each number with the digits that were printed: 0.80 says more than 0.8. Quote a bound,
+    since the shell takes < for its own. Exit status 1 means a contradiction.
+
+    Examples:
+      sdline check r=.28 n=50 'p<.05'
+      sdline check r=0.85 sd_x=4.0 sd_y=2.5 slope=0.63
+      sdline check reports.csv --output results.csv
+
+    Parameters
+    ----------
+    givens
+        NAME=VALUE pairs, or a file with one report per row; - reads standard input.
+    level
+        The confidence level of any intervals, as 0.95 or 95%. The default is 0.95.
+    save
+        For a file: save a row of results for each report, as .csv, .tsv, .parquet or .json.
+    """
+    file = givens[0] if givens and _is_file(givens) else None
+    pairs = token_pairs(givens[1:] if file else givens) + ([("level", level)] if level else [])
+    if file:
+        return _check_file(file, dict(pairs), save, reading, output)
+    if save:
+        raise SdlineError("--output is for a file of reports. For one report, use --json.")
+    output.check()
+    result = check_pairs(pairs)
+    output.emit(result)
+    return 1 if result.conflicts else 0
+
+
+def _is_file(tokens: tuple[str, ...]) -> bool:
+    continues = len(tokens) > 1 and re.match("[=<>≤≥]", tokens[1])
+    return not continues and not re.match(r"[^/\\.]*[=<>≤≥]", tokens[0])
+
+
+def _check_file(
+    file: str, shared: dict[str, str], save: Path | None, reading: Reading, output: Output
+) -> int:
+    from sdline.sources.reports import UNREADABLE, check_file
+    from sdline.views.answers.check_file import tally
+    from sdline.views.csv_output import check_table_path, write_frame
+
+    output.check(files.input_paths(file), also=[save])
+    check_table_path(save)
+    result = check_file(file, options=reading.options(), **shared)
+    if save is None or output != PLAIN_OUTPUT:
+        output.emit(result)
+    if save is not None:
+        write_frame(result.to_frame(), save)
+        print(tally(result) + (f" Saved {save}" if str(save) != "-" else ""), file=sys.stderr)
+    return 1 if result.count("contradiction") else 2 if result.count(UNREADABLE) else 0

@@ -1,0 +1,116 @@
+"""The smallest sets of givens that cannot hold together, and what may have gone wrong."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import combinations, islice
+
+from sdline.solver.quantities import SETTINGS
+from sdline.solver.rounding.givens import Given
+from sdline.solver.rounding.narrowing import POSSIBLE, Clash, contradict, ranges_of
+from sdline.solver.rounding.result import Conflict
+from sdline.solver.rounding.rules import plan_for
+from sdline.solver.rounding.slips import Slip, candidates
+from sdline.solver.rounding.wording import listed, span
+
+_MOST_SETS_TRIED = 2000
+_MOST_SLIPS = 3
+
+
+def find_conflicts(givens: list[Given], level: float) -> tuple[list[Conflict], list[Given]]:
+    """The conflicts among givens that contradict, and the givens left when each has lost one."""
+    conflicts: list[Conflict] = []
+    kept = givens
+    while True:
+        clashing = _irreducible(kept, level)
+        # A given without which all is well belongs to every clashing set.
+        suspects = [given for given in clashing if not contradict(_without(kept, given), level)]
+        clashing = _smallest(kept, clashing, suspects, level)
+        slips = _slips(givens, clashing, level)
+        if not slips and (conflicts or not suspects):
+            slips = _slips(clashing, clashing, level)
+        blamed, message = _explained(clashing, suspects or clashing, level)
+        if len(suspects) == 1 and len(kept) > len(clashing):
+            message += f" Without {blamed.name}, no contradiction is found."
+        if slips:
+            message += f" Likely slip: {'; or '.join(slip.message for slip in slips)}."
+        names = tuple(given.name for given in clashing)
+        conflicts.append(Conflict(givens=names, message=message, slips=tuple(slips)))
+        kept = _without(kept, blamed)
+        if suspects or not contradict(kept, level):
+            return conflicts, kept
+
+
+def _without(givens: list[Given], left_out: Given) -> list[Given]:
+    return [given for given in givens if given is not left_out]
+
+
+def _irreducible(givens: list[Given], level: float) -> list[Given]:
+    for given in reversed(givens):
+        if contradict(fewer := _without(givens, given), level):
+            givens = fewer
+    return givens
+
+
+def _smallest(
+    givens: list[Given], clashing: list[Given], suspects: list[Given], level: float
+) -> list[Given]:
+    others = [given for given in givens if given not in suspects]
+
+    def smaller_sets() -> Iterator[list[Given]]:
+        for size in range(max(2, len(suspects)), len(clashing)):
+            for added in combinations(others, size - len(suspects)):
+                yield [*suspects, *added]
+
+    for trial in islice(smaller_sets(), _MOST_SETS_TRIED):
+        if _all_bear(frozenset(given.quantity for given in trial)) and contradict(trial, level):
+            return [given for given in givens if given in trial]
+    return clashing
+
+
+@lru_cache(maxsize=8192)
+def _all_bear(names: frozenset[str]) -> bool:
+    """Whether each quantity meets the others in some rule; if not, fewer would clash as well."""
+    whole = len(plan_for(names).narrowing)
+    for name in names - set(SETTINGS):
+        alone, rest = plan_for(frozenset([name])), plan_for(names - {name})
+        apart = alone.reached & rest.reached <= set(SETTINGS)
+        if apart and name != "p" and len({*alone.narrowing, *rest.narrowing}) == whole:
+            return "p" in names and name == "n"
+    return True
+
+
+def _slips(givens: list[Given], clashing: list[Given], level: float) -> list[Slip]:
+    """The slips whose repair leaves no contradiction."""
+
+    def mends(slip: Slip, some: list[Given]) -> bool:
+        return not contradict([slip.repairs.get(given.name, given) for given in some], level)
+
+    touching = (
+        slip for slip in candidates(givens) if any(g.name in slip.repairs for g in clashing)
+    )
+    mending = (slip for slip in touching if mends(slip, clashing) and mends(slip, givens))
+    return list(islice(mending, _MOST_SLIPS))
+
+
+def _explained(clashing: list[Given], suspects: list[Given], level: float) -> tuple[Given, str]:
+    """The given to set aside, and why it cannot stand with the others."""
+    for given in reversed(suspects):
+        others = _without(clashing, given)
+        allowed = ranges_of(others, level, every=given.quantity not in ("n", "ddof"))
+        ends = None if isinstance(allowed, Clash) else allowed.get(given.quantity)
+        if ends and (ends[0] > given.range[1] or ends[1] < given.range[0]):
+            name = "|t|" if given.name == "f" else given.quantity
+            verb = "allows" if len(others) == 1 else "allow"
+            return (
+                given,
+                f"{given} cannot go with {listed(others)}, which {verb} {name} {span(ends)}.",
+            )
+    clash = ranges_of(clashing, level, every=False)
+    why = "no data have these together"
+    if isinstance(clash, Clash) and clash.name == "sign_r":
+        why = "they must have the same sign"
+    elif isinstance(clash, Clash) and clash.derived and clash.name in ("r", "r_squared"):
+        low, high = POSSIBLE[clash.name]
+        if clash.derived[0] > high or clash.derived[1] < low:
+            why = f"they put {clash.name} {span(clash.derived)}, outside {low:g} to {high:g}"
+    return suspects[-1], f"{listed(clashing)} cannot hold together: {why}."

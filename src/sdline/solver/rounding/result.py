@@ -1,0 +1,48 @@
+"""`Check`: what a report's digits allow, and where they contradict each other."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from sdline.core.findings import Finding
+from sdline.core.result import Result
+from sdline.solver.rounding.givens import Given
+from sdline.solver.rounding.intervals import Interval
+from sdline.solver.rounding.slips import Slip
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Conflict:
+    givens: tuple[str, ...]
+    """The smallest set that cannot hold together."""
+    message: str
+    slips: tuple[Slip, ...] = ()
+    """Common slips whose repair would remove the contradiction."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"givens": self.givens, "message": self.message, "slips": self.slips}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check(Result):
+    view: ClassVar[str] = "check"
+
+    givens: tuple[Given, ...]
+    ranges: dict[str, Interval]
+    """Each holds every value that data behind the report could have."""
+    conflicts: tuple[Conflict, ...] = ()
+    set_aside: tuple[str, ...] = ()
+    """The givens, one from each conflict, that the ranges do without."""
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def verdict(self) -> str:
+        return "contradiction" if self.conflicts else "no contradiction found"
+
+    def quantities(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "givens": {given.name: given.text for given in self.givens},
+            "conflicts": self.conflicts,
+            "set_aside": self.set_aside,
+            "ranges": self.ranges,
+        }

@@ -1,0 +1,1 @@
+"""Tables of means, SDs and correlations, as journals print them."""

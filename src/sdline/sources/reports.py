@@ -1,0 +1,132 @@
+"""A file with one report per row, each checked on its own."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from sdline.core.errors import SdlineError
+from sdline.core.findings import Finding
+from sdline.core.result import Result
+from sdline.solver.rounding import Check, check
+from sdline.solver.rounding.givens import NAMES, name_of
+from sdline.sources import files
+from sdline.sources.files import NO_OPTIONS, ROW, ReadOptions, Source
+
+MOST_ROWS = 100_000
+UNREADABLE = "unreadable"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CheckedRow:
+    row: int
+    cells: dict[str, str | None]
+    """Every column, as typed."""
+    result: Check | None = None
+    error: str | None = None
+
+    @property
+    def verdict(self) -> str:
+        return self.result.verdict if self.result else UNREADABLE
+
+    @property
+    def message(self) -> str:
+        notes = (*self.result.conflicts, *self.result.findings) if self.result else ()
+        return self.error or " ".join(note.message for note in notes)
+
+    def to_dict(self) -> dict[str, Any]:
+        nothing: dict[str, Any] = {"conflicts": [], "ranges": {}, "findings": []}
+        answer = {"row": self.row, "verdict": self.verdict, "error": self.error}
+        answer |= self.result.to_dict() if self.result else nothing
+        return {unused_name(name, answer): text for name, text in self.cells.items()} | answer
+
+
+def unused_name(column: str, taken: Any) -> str:
+    """A file's own column gives way to a result of the same name."""
+    return f"input_{column}" if column in taken else column
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckedReports(Result):
+    view: ClassVar[str] = "check_file"
+
+    rows: tuple[CheckedRow, ...]
+    checked: tuple[str, ...]
+    """The columns that were taken as givens."""
+    carried: tuple[str, ...]
+    """The others, such as a study's name."""
+    findings: tuple[Finding, ...] = ()
+
+    def count(self, verdict: str) -> int:
+        return sum(row.verdict == verdict for row in self.rows)
+
+    def to_dict(self) -> list[dict[str, Any]]:  # type: ignore[override]
+        """An object for each row."""
+        return [row.to_dict() for row in self.rows]
+
+    def to_frame(self) -> Any:
+        """A Polars frame: the cells as typed, the verdict, and both ends of each range."""
+        import polars as pl
+
+        ranges = [row.result.ranges if row.result else {} for row in self.rows]
+        found = set().union(*ranges)
+        answer: dict[str, list[Any]] = {
+            "row": [row.row for row in self.rows],
+            "verdict": [row.verdict for row in self.rows],
+            "message": [row.message for row in self.rows],
+        }
+        for name in (name for name in NAMES if name in found):
+            for at, end in enumerate(("min", "max")):
+                answer[f"{name}_{end}"] = [r[name][at] if name in r else None for r in ranges]
+        typed = {
+            unused_name(column, answer): [row.cells[column] for row in self.rows]
+            for column in self.rows[0].cells
+        }
+        return pl.DataFrame(typed | answer)
+
+
+def check_file(
+    source: Source, *, options: ReadOptions = NO_OPTIONS, **shared: Any
+) -> CheckedReports:
+    """Check each row of a file whose columns are named as givens are.
+
+    `shared` holds givens for every row that lacks its own, such as `ddof=1`. A row that cannot
+    be read is marked so, and does not stop the rest.
+    """
+    table = files.read_text_table(source, options)
+    names = {column: name for column in table.labels if (name := _quantity(column))}
+    if not names:
+        raise SdlineError(
+            f"No column is named as a quantity; there are {', '.join(table.labels[:12])}. "
+            "Name them like r, n, slope, slope_se and p."
+        )
+    if len(set(names.values())) < len(names):
+        twice = [c for c, name in names.items() if list(names.values()).count(name) > 1]
+        raise SdlineError(f"The columns {' and '.join(twice)} name the same quantity. Rename one.")
+    defaults = {name_of(name): value for name, value in shared.items()}
+    frame = table.collect()
+    if not 0 < len(frame) <= MOST_ROWS:
+        raise SdlineError(f"The file has {len(frame):,} reports; give 1 to {MOST_ROWS:,}.")
+    rows = []
+    for cells in frame.iter_rows(named=True):
+        row = cells.pop(ROW)
+        own = {
+            name: table.plain_number(text)
+            for column, name in names.items()
+            if (text := (cells[column] or "").strip())
+        }
+        try:
+            rows.append(CheckedRow(row=row, cells=cells, result=check(defaults | own)))
+        except SdlineError as error:
+            rows.append(CheckedRow(row=row, cells=cells, error=str(error)))
+    return CheckedReports(
+        rows=tuple(rows),
+        checked=tuple(names),
+        carried=tuple(column for column in table.labels if column not in names),
+        findings=tuple(table.findings),
+    )
+
+
+def _quantity(column: str) -> str | None:
+    try:
+        return name_of(column)
+    except SdlineError:
+        return None
