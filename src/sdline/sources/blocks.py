@@ -11,9 +11,14 @@ from sdline.core.columns import WHOLE_FLOATS, Column
 from sdline.core.errors import SdlineError
 from sdline.core.points import Points
 
+_SHORTEST_SPAN, _LONGEST_SPAN = 2**14, 2**18
+
 
 class Block(NamedTuple):
-    """Columns of equal length. Values may be missing."""
+    """Columns of equal length. Values may be missing.
+
+    The columns of `frames.view_of` may be `Chunked`: only what is taken from them is an array.
+    """
 
     x: Column
     y: Column
@@ -21,21 +26,44 @@ class Block(NamedTuple):
     rows: NDArray[np.int64] | None = None
     """A file's row numbers; without them, rows are positions counted from 0."""
 
+    def labels(self) -> dict[str, Any]:
+        """What a `Summary` of these rows calls its x and y."""
+        x, y = self.x, self.y
+        return {
+            "name_x": x.name,
+            "name_y": y.name,
+            "unit_x": x.unit,
+            "unit_y": y.unit,
+            "dates_x": x.dates,
+            "dates_y": y.dates,
+        }
+
     def pieces(self, size: int) -> Iterator[tuple[int, "Block"]]:
         """Views of at most `size` rows, each with its starting position."""
-        if len(self.x.values) <= size:
-            yield 0, self
-            return
         for start in range(0, len(self.x.values), size):
             yield start, self.take(slice(start, start + size))
 
-    def take(self, which: Any) -> "Block":
-        def of(c: Column) -> Column:
-            missing = None if c.missing is None else c.missing[which]
-            return c._replace(values=c.values[which], missing=missing)
+    def spans(self) -> list[slice]:
+        """Pieces of work for any number of threads, cut where long chunks meet to save a copy."""
+        total = len(self.x.values)
+        cuts = {total, *getattr(self.x.values, "cuts", ()), *getattr(self.y.values, "cuts", ())}
+        spans, start = [], 0
+        for cut in sorted(cuts):
+            if cut - start >= _SHORTEST_SPAN or cut == total:
+                for at in range(start, cut, _LONGEST_SPAN):
+                    spans.append(slice(at, min(at + _LONGEST_SPAN, cut)))
+                start = cut
+        return spans
 
+    def take(self, which: Any) -> "Block":
+        weights = None if self.weights is None else _take(self.weights, which)
         rows = None if self.rows is None else self.rows[which]
-        return Block(of(self.x), of(self.y), self.weights and of(self.weights), rows)
+        return Block(_take(self.x, which), _take(self.y, which), weights, rows)
+
+    def infinite(self) -> NDArray[np.bool_]:
+        """Which rows hold an infinite x or y that is not marked as missing."""
+        x, y = (np.isinf(c.values) & ~_missing(c) for c in (self.x, self.y))
+        return x | y
 
     def refuse_bad_values(self) -> None:
         """Name the row of an infinity, or of a weight that is not a count."""
@@ -70,7 +98,7 @@ class Block(NamedTuple):
             positions = np.sort(np.random.default_rng(0).choice(total, limit, replace=False))
             block = self.take(positions)
         else:
-            positions, block = np.arange(total), self
+            positions, block = np.arange(total), self.take(slice(None))
         keep, counts, _ = block.complete()
         return Points(
             x=block.x.less(Fraction(0))[keep],
@@ -79,6 +107,11 @@ class Block(NamedTuple):
             rows=(positions if block.rows is None else block.rows)[keep],
             sampled=sampled,
         )
+
+
+def _take(column: Column, which: Any) -> Column:
+    name, values, missing, *meaning = column
+    return Column(name, values[which], None if missing is None else missing[which], *meaning)  # type: ignore[arg-type]
 
 
 def _missing(column: Column) -> NDArray[np.bool_]:

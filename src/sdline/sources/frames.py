@@ -1,6 +1,6 @@
 """Columns of pandas, Polars and PyArrow as `Column`s, without importing any of them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,22 @@ from sdline.core.errors import SdlineError
 from sdline.sources.blocks import Block
 
 _FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
+_PLAIN_POLARS = {"Float64", "Float32", "Int64", "Int32"}
 
 
 def block_of(x: Any, y: Any, weights: Any = None, data: Any = None) -> Block:
     """As in seaborn, each argument is a run of values or the name of a column of `data`."""
+    return _block(x, y, weights, data, any_column)
+
+
+def view_of(x: Any, y: Any, weights: Any = None, data: Any = None) -> Block:
+    """`block_of` with no copy of a column that has chunks or nulls. Read it through `take`."""
+    if type(x) is type(y) is np.ndarray and weights is None and x.shape == y.shape:
+        return Block(column("x", x), column("y", y))
+    return _block(x, y, weights, data, column_view)
+
+
+def _block(x: Any, y: Any, weights: Any, data: Any, read: Callable[[str, Any], Column]) -> Block:
     given = {"x": x, "y": y} if weights is None else {"x": x, "y": y, "weights": weights}
     names = dict(zip(given, given, strict=True))
     for role, values in given.items():
@@ -21,7 +33,7 @@ def block_of(x: Any, y: Any, weights: Any = None, data: Any = None) -> Block:
             names[role], given[role] = str(values), pick(data, values)
         elif isinstance(name := getattr(values, "name", None), str) and name:
             names[role] = name
-    columns = [any_column(names[role], values) for role, values in given.items()]
+    columns = [read(names[role], values) for role, values in given.items()]
     for other in columns[1:]:
         if len(other.values) != len(columns[0].values):
             raise SdlineError(
@@ -57,14 +69,51 @@ def pick(data: Any, name: Any) -> Any:
 
 
 def any_column(name: str, values: Any) -> Column:
-    library = type(values).__module__.partition(".")[0]
+    return _lying_plain(name, values) or _from_series(name, values, _library(values))
+
+
+def column_view(name: str, values: Any) -> Column:
+    """`any_column`, but Arrow's chunks and nulls stay as they lie."""
+    return _lying_plain(name, values) or _lying_in_chunks(name, values) or any_column(name, values)
+
+
+def _library(values: Any) -> str:
+    return type(values).__module__.partition(".")[0]
+
+
+def _lying_plain(name: str, values: Any) -> Column | None:
+    """Whatever is no frame's column, or has a NumPy array inside it."""
+    library = _library(values)
     if library not in _FRAME_LIBRARIES:
         return column(name, values)
-    if hasattr(values, "columns"):
+    if hasattr(type(values), "columns"):
         raise SdlineError(f"{name} is a whole frame. Give one column, or names with data=.")
-    if library == "pandas" and isinstance(values.dtype, np.dtype):
-        return column(name, values.to_numpy())
-    return _from_series(name, values, library)
+    if not hasattr(values, "__len__"):
+        raise SdlineError(f"{name} is of type {type(values).__name__}. Give a column of values.")
+    if library == "pandas":
+        if isinstance(values.dtype, np.dtype):
+            return column(name, values.to_numpy())
+        array = getattr(values, "array", values)
+        if hasattr(array, "_mask"):  # Int64, Float64 and the like, whose public routes all copy
+            return Column(name, array._data, array._mask)
+    elif library == "polars" and type(values.dtype).__name__ in _PLAIN_POLARS:
+        if not values.has_nulls() and values.n_chunks() == 1:
+            return Column(name, values.to_numpy())
+    return None
+
+
+def _lying_in_chunks(name: str, values: Any) -> Column | None:
+    library = _library(values)
+    if library == "pandas":
+        array = getattr(values, "array", values)
+        if not hasattr(array.dtype, "pyarrow_dtype"):
+            return None
+        values = array.__arrow_array__()
+    elif library == "polars" and not (values.dtype.is_numeric() or values.dtype.is_temporal()):
+        return None
+    from sdline.sources.arrow import chunked_column
+
+    return chunked_column(name, values)
 
 
 def _from_series(name: str, values: Any, library: str) -> Column:

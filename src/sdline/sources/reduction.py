@@ -1,22 +1,29 @@
 """Reduce each block to moments, then merge. Only the reducer differs between paths."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sdline.core.columns import WHOLE_FLOATS, Column
-from sdline.core.moments import Moments
+from sdline.core.errors import SdlineError
+from sdline.core.moments import ROUNDING, Moments
 from sdline.core.summary import Interval, Summary
 from sdline.sources.blocks import Block
+from sdline.sources.reducers import lanes, pacing
 from sdline.sources.reducers.exact import reduce_exactly
-from sdline.sources.reducers.quick import keeps_line, keeps_spread, reduce_quickly
+from sdline.sources.reducers.part import Part
+from sdline.sources.reducers.quick import SHORT_ROWS, keeps_line, keeps_spread, reduce_quickly
+from sdline.sources.reducers.threads import in_threads
 
-_PIECE_ROWS = 2**16
 _MOST_FROM_ONE_POINT = 0.999
+_TAME = 1e100  # sums of the squares of such values cannot overflow
+_MOST_NOISE = 16 * ROUNDING  # reached by sums about an origin 4 SDs from the mean
 
 
 @dataclass(slots=True)
@@ -28,27 +35,41 @@ class Tally:
     range_x: Interval | None = None
     range_y: Interval | None = None
 
-    def add(self, moments: Moments, range_x: Interval, range_y: Interval) -> None:
+    def add(self, part: Part, x: Column, y: Column) -> None:
+        moments, range_x, range_y = part.moments, _range(x, part.ends_x), _range(y, part.ends_y)
+        if (x.origin, x.scale, y.origin, y.scale) != (0, 1, 0, 1):
+            moments = moments.exact().map_x(x.origin, x.scale).map_y(y.origin, y.scale)
         if self.moments is not None and self.range_x and self.range_y:
             moments = self.moments.exact().merge(moments.exact())
             range_x = min(range_x[0], self.range_x[0]), max(range_x[1], self.range_x[1])
             range_y = min(range_y[0], self.range_y[0]), max(range_y[1], self.range_y[1])
         self.moments, self.range_x, self.range_y = moments, range_x, range_y
+        self.dropped += part.dropped
+
+    def summary(self, ddof: int, **known: Any) -> Summary:
+        return Summary.from_moments(
+            self.moments,
+            ddof,
+            dropped=self.dropped,
+            range_x=self.range_x,
+            range_y=self.range_y,
+            **known,
+        )
 
 
 def summarize(blocks: Callable[[], Iterable[Block]], ddof: int, **known: Any) -> Summary:
+    return tally_of(blocks).summary(ddof, **known)
+
+
+def tally_of(blocks: Callable[[], Iterable[Block]]) -> Tally:
     """One pass over `blocks()`; a second, exact one only where floats cannot be trusted."""
-    tally = _reduce(blocks(), exactly=False)
-    if tally.moments is not None and not _settled(tally.moments):
-        tally = _reduce(blocks(), exactly=True)
-    return Summary.from_moments(
-        tally.moments,
-        ddof,
-        dropped=tally.dropped,
-        range_x=tally.range_x,
-        range_y=tally.range_y,
-        **known,
-    )
+    for exactly in (False, True):
+        tally = Tally()
+        for block in blocks():
+            _add_block(tally, block, exactly)
+        if tally.moments is None or _settled(tally.moments):
+            break
+    return tally
 
 
 def _settled(moments: Moments) -> bool:
@@ -61,52 +82,106 @@ def _settled(moments: Moments) -> bool:
     return bool(keeps_line(rounded))
 
 
+def _add_block(tally: Tally, block: Block, exactly: bool) -> None:
+    """Try the quickest reducer that applies, and fall back on those that take any input."""
+    rows = len(block.x.values)
+    if rows and not exactly and block.weights is None:
+        part = _reduce_short(block) if rows <= SHORT_ROWS else _reduce_long(block)
+        if part is not None:
+            if _trusted(part):
+                tally.add(part, block.x, block.y)
+                return
+            exactly = True
+
+    kernels = None
+    if exactly and rows > SHORT_ROWS and block.weights is None:
+        pacing.count_exact(rows)
+        kernels = pacing.kernels()
+    try:
+        parts = in_threads(lambda at: _reduce_any(block.take(at), exactly, kernels), block.spans())
+    except SdlineError:
+        block.take(slice(None)).refuse_bad_values()  # again, to count rows from the block's start
+        raise
+    for found in parts:
+        if isinstance(found, Part):
+            tally.add(found, block.x, block.y)
+        else:
+            tally.dropped += found
+
+
+def _reduce_short(block: Block) -> Part | None:
+    """Complete pairs of modest size, with as few calls as will do. None for any others."""
+    x, y = block.x.values, block.y.values
+    if block.x.missing is not None or block.y.missing is not None:
+        return None
+    x, y = x[:], y[:]  # joins any chunks
+    ends_x, ends_y = _ends(x), _ends(y)
+    for low, high in (ends_x, ends_y):
+        limit = _TAME if type(low) is float else WHOLE_FLOATS
+        if not -limit < low <= high < limit:
+            return None
+    return Part(reduce_quickly(np.asarray(x, float), np.asarray(y, float), None), ends_x, ends_y)
+
+
 @np.errstate(all="ignore")
-def _reduce(blocks: Iterable[Block], *, exactly: bool) -> Tally:
-    tally = Tally()
-    for block in blocks:
-        if block.weights is not None:
-            block.refuse_bad_values()
-        for _, piece in block.pieces(_PIECE_ROWS):
-            x, y, counts = piece.x.values, piece.y.values, None
-            if np.isinf(x).any() or np.isinf(y).any():
-                block.refuse_bad_values()
-            keep, counts, dropped = piece.complete()
-            tally.dropped += dropped
-            if not keep.all():
-                x, y = x[keep], y[keep]
-            if len(x):
-                _add_pairs(tally, piece, x, y, counts, exactly)
-    return tally
+def _reduce_long(block: Block) -> Part | None:
+    part = lanes.reduce_in_lanes(block, (pacing.kernels() or lanes).lane_sums)
+    if part is None:
+        return None
+    moments = part.moments
+    off_centre = (
+        moments.noise_x > _MOST_NOISE * moments.sxx or moments.noise_y > _MOST_NOISE * moments.syy
+    )
+    if off_centre:
+        return None
+    origins = moments.origin_x, moments.origin_y
+    if any(float(origin) != origin for origin in origins) and keeps_spread(moments):
+        return part._replace(moments=moments.exact())  # no float holds such an integer
+    return part._replace(moments=Moments(moments.n, *map(float, moments[1:])))
 
 
-def _add_pairs(
-    tally: Tally,
-    piece: Block,
-    x: NDArray[Any],
-    y: NDArray[Any],
-    counts: NDArray[np.int64] | None,
-    exactly: bool,
-) -> None:
-    ends_x, ends_y = (x.min().item(), x.max().item()), (y.min().item(), y.max().item())
-    moments = None
+@np.errstate(all="ignore")
+def _reduce_any(piece: Block, exactly: bool, kernels: ModuleType | None) -> Part | int:
+    """Where no pair is complete, only the number dropped."""
+    x, y, counts, dropped = piece.x.values, piece.y.values, None, 0
+    ends_x, ends_y = _ends(x), _ends(y)
+    marked = any(c is not None for c in (piece.x.missing, piece.y.missing, piece.weights))
+    if marked or not all(map(math.isfinite, ends_x + ends_y)):
+        piece.refuse_bad_values()
+        keep, counts, dropped = piece.complete()
+        x, y = x[keep], y[keep]
+        if not len(x):
+            return dropped
+        ends_x, ends_y = _ends(x), _ends(y)
+
     if not exactly and (counts is None or counts.sum(dtype=float) < WHOLE_FLOATS):
         (u, start_x), (v, start_y) = _floats(x, ends_x), _floats(y, ends_y)
         moments = reduce_quickly(u, v, counts)
-        if not keeps_spread(moments):
-            moments = None
-        elif start_x or start_y:
-            moments = moments.exact().map_x(start_x, 1).map_y(start_y, 1)
-    if (
-        moments is None
-        or _one_point_dominates(moments.n, moments.mean_x, moments.sxx, ends_x)
-        or _one_point_dominates(moments.n, moments.mean_y, moments.syy, ends_y)
-    ):
-        moments = reduce_exactly(x, y, counts)
-    if (piece.x.origin, piece.x.scale, piece.y.origin, piece.y.scale) != (0, 1, 0, 1):
-        moments = moments.exact().map_x(piece.x.origin, piece.x.scale)
-        moments = moments.map_y(piece.y.origin, piece.y.scale)
-    tally.add(moments, _true_range(piece.x, ends_x), _true_range(piece.y, ends_y))
+        shifted = [
+            (low - at, high - at) for (low, high), at in ((ends_x, start_x), (ends_y, start_y))
+        ]
+        if _trusted(Part(moments, shifted[0], shifted[1])):
+            if start_x or start_y:
+                moments = moments.exact().map_x(start_x, 1).map_y(start_y, 1)
+            return Part(moments, ends_x, ends_y, dropped)
+    largest = max(map(abs, ends_x)), max(map(abs, ends_y))
+    compiled = kernels and kernels.reduce_exactly(x, y, largest)
+    return Part(compiled or reduce_exactly(x, y, counts), ends_x, ends_y, dropped)
+
+
+def _ends(values: NDArray[Any]) -> tuple[Any, Any]:
+    """The lowest and highest, or NaN if there is one. On short arrays `min` is slower to call."""
+    if len(values) <= SHORT_ROWS and values.flags.writeable:  # `argmin` would copy the others
+        return values.item(values.argmin()), values.item(values.argmax())
+    return np.minimum.reduce(values).item(), np.maximum.reduce(values).item()
+
+
+def _trusted(part: Part) -> bool:
+    moments = part.moments
+    return keeps_spread(moments) and not (
+        _one_point_dominates(moments.n, moments.mean_x, moments.sxx, part.ends_x)
+        or _one_point_dominates(moments.n, moments.mean_y, moments.syy, part.ends_y)
+    )
 
 
 def _floats(values: NDArray[Any], ends: tuple[Any, Any]) -> tuple[NDArray[np.float64], int]:
@@ -124,7 +199,7 @@ def _one_point_dominates(n: int, mean: Any, squares: Any, ends: tuple[Any, Any])
     return bool(farthest * farthest * n > _MOST_FROM_ONE_POINT * squares * (n - 1))
 
 
-def _true_range(column: Column, ends: tuple[Any, Any]) -> Interval:
+def _range(column: Column, ends: tuple[Any, Any]) -> Interval:
     if column.origin == 0 and column.scale == 1:
         return float(ends[0]), float(ends[1])
     low, high = (float(column.origin + column.scale * Fraction(end)) for end in ends)

@@ -19,21 +19,21 @@ _SIGNIFICAND_BITS = 53
 
 
 def reduce_exactly(x: NDArray[Any], y: NDArray[Any], weights: NDArray[np.int64] | None) -> Moments:
-    n, sums = 0, [Fraction(0)] * 5
-    for start in range(0, len(x), 2**_CHUNK_BITS):
-        chunk = slice(start, start + 2**_CHUNK_BITS)
-        count, *chunk_sums = _sums(x[chunk], y[chunk], None if weights is None else weights[chunk])
-        n += int(count)
-        sums = [total + part for total, part in zip(sums, chunk_sums, strict=True)]
-    return Moments.from_sums(n, (Fraction(0), Fraction(0)), tuple(sums))
+    chunks = (slice(start, start + 2**_CHUNK_BITS) for start in range(0, len(x), 2**_CHUNK_BITS))
+    return moments_of(
+        [_sums(x[chunk], y[chunk], None if weights is None else weights[chunk]) for chunk in chunks]
+    )
+
+
+def moments_of(chunk_sums: list[list[Fraction]]) -> Moments:
+    n, *sums = (sum(parts[1:], parts[0]) for parts in zip(*chunk_sums, strict=True))
+    return Moments.from_sums(int(n), (Fraction(0), Fraction(0)), tuple(sums))
 
 
 def _sums(x: NDArray[Any], y: NDArray[Any], weights: NDArray[np.int64] | None) -> list[Fraction]:
-    """n, Σx, Σy, Σx², Σxy and Σy²."""
     spare = _SIGNIFICAND_BITS - _CHUNK_BITS - (0 if weights is None else _WEIGHT_BITS)
     one, of_x, of_y = [(np.ones(len(x)), 0)], _digits(x, spare // 2), _digits(y, spare // 2)
     digits = np.array([digit for digit, _ in one + of_x + of_y])
-    powers = [power for _, power in one + of_x + of_y]
     if weights is None:
         products = _whole(digits @ digits.T)
     else:
@@ -41,12 +41,18 @@ def _sums(x: NDArray[Any], y: NDArray[Any], weights: NDArray[np.int64] | None) -
             _whole((digits * ((weights >> shift) % 2**_WEIGHT_BITS)) @ digits.T) << shift
             for shift in range(0, int(weights.max()).bit_length(), _WEIGHT_BITS)
         )
-    lowest = min(powers)
-    in_one, in_x, in_y = range(1), range(1, 1 + len(of_x)), range(1 + len(of_x), len(powers))
+    return sums_of(products.tolist(), [power for _, power in of_x], [power for _, power in of_y])
+
+
+def sums_of(products: list[list[int]], powers_x: list[int], powers_y: list[int]) -> list[Fraction]:
+    """n, Σx, Σy, Σx², Σxy and Σy², from the sums of products among 1 and the digits of x and y."""
+    powers = [0, *powers_x, *powers_y]
+    lowest, first_y = min(powers), 1 + len(powers_x)
+    in_one, in_x, in_y = range(1), range(1, first_y), range(first_y, len(powers))
 
     def total(left: range, right: range) -> Fraction:
         shifted = (
-            products[i, j] << (powers[i] + powers[j] - 2 * lowest) for i in left for j in right
+            products[i][j] << (powers[i] + powers[j] - 2 * lowest) for i in left for j in right
         )
         return Fraction(sum(shifted), 1 << -2 * lowest)
 

@@ -14,19 +14,30 @@ _LEAST_UNEXPLAINED = 1e-5 / ROUNDING
 _LEAST_R_SQUARED = 1e-13
 _LEAST_INTERCEPT = 1e-6
 
+SHORT_ROWS = 10_000
+"""BLAS shares a longer dot product among threads, whose number then changes its last digits."""
+
+_ONES = np.ones(SHORT_ROWS)
+
 
 def reduce_quickly(
     x: NDArray[np.float64], y: NDArray[np.float64], weights: NDArray[Any] | None
 ) -> Moments:
+    n = len(x)
+    dot: Any = np.ndarray.dot if n <= SHORT_ROWS else _pairwise_dot
     if weights is None:
-        n, counts = len(x), np.ones(len(x))
+        counts = _ONES[:n] if n <= SHORT_ROWS else np.ones(n)
     else:
         n, counts = int(weights.sum()), weights.astype(float)
-    origin_x, origin_y = float(x.dot(counts)) / n, float(y.dot(counts)) / n
+    origin_x, origin_y = float(dot(x, counts)) / n, float(dot(y, counts)) / n
     u, v = x - origin_x, y - origin_y
     wu, wv = (u, v) if weights is None else (u * counts, v * counts)
-    sums = u.dot(counts), v.dot(counts), wu.dot(u), wu.dot(v), wv.dot(v)
+    sums = dot(u, counts), dot(v, counts), dot(wu, u), dot(wu, v), dot(wv, v)
     return Moments.from_sums(n, (origin_x, origin_y), tuple(map(float, sums)), ROUNDING)
+
+
+def _pairwise_dot(a: NDArray[np.float64], b: NDArray[np.float64]) -> Any:
+    return (a * b).sum()
 
 
 def keeps_spread(m: Moments) -> Value:

@@ -1,0 +1,177 @@
+"""`sdline fit`: the three lines from a file's columns, or from a database's."""
+
+import re
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+import sdline
+from sdline.cli.figure_options import PLAIN_DRAWING, Drawing
+from sdline.cli.file_options import PLAIN_READING, Reading
+from sdline.cli.fit_progress import progress_bar
+from sdline.cli.options import NO_LABELS, PLAIN_OUTPUT, Labels, Level, Output, announce, parse_level
+from sdline.core.combined import Combined
+from sdline.core.errors import SdlineError
+from sdline.core.result import Result
+from sdline.sources import engines, files
+from sdline.sources.cases import read_cases
+from sdline.views.formats.text import printable
+
+_CASE = re.compile(r"[xy]=")
+
+
+def fit(
+    *file: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    x: Annotated[str | None, Parameter(name=["-x", "--x"])] = None,
+    y: Annotated[str | None, Parameter(name=["-y", "--y"])] = None,
+    by: list[str] | None = None,
+    weights: str | None = None,
+    table: str | None = None,
+    predict: list[str] | None = None,
+    log_x: bool = False,
+    log_y: bool = False,
+    no_checks: bool = False,
+    ddof: int = 1,
+    level: Level = "0.95",
+    apa: Annotated[bool, Parameter(group="Output")] = False,
+    save: Annotated[Path | None, Parameter(group="Output")] = None,
+    rows_to: Annotated[str | None, Parameter(name=["--output", "-o"], group="Output")] = None,
+    output: Output = PLAIN_OUTPUT,
+    drawing: Drawing = PLAIN_DRAWING,
+    labels: Labels = NO_LABELS,
+    reading: Reading = PLAIN_READING,
+) -> None:
+    """Fit the three lines to two columns of a file, and check that a line belongs.
+
+    Examples:
+      sdline fit examples/tortoises.csv -x length -y mass --plot lines.png
+      sdline fit examples/tortoises.csv -x length -y mass --predict x=34
+      sdline fit examples/tortoises.csv -x length -y mass --by island --output fits.csv
+      sdline fit postgresql://localhost/zoo --table tortoises -x length -y mass
+
+    Parameters
+    ----------
+    file
+        Files with the same columns, a glob, - for standard input, or a database URL.
+    x
+        The column that goes across. Not needed if only two columns hold numbers.
+    y
+        The column that goes up.
+    by
+        Fit each group of this column's values. May be repeated.
+    weights
+        A column that counts identical rows.
+    table
+        The table to read from a database.
+    predict
+        x=34 predicts y there, and y=13 predicts x from the other line. May be repeated.
+    log_x
+        Fit the logarithm of x, and answer in the original units.
+    log_y
+        Fit the logarithm of y, and answer in the original units.
+    no_checks
+        Do not look for curves, outliers, influential points or a fan.
+    ddof
+        1 for SDs that divide by n − 1; 0 for n.
+    apa
+        Print one sentence in APA style in place of the answer.
+    save
+        Save the summary as JSON, for sdline pool or Summary.load.
+    rows_to
+        With --by, save the table of groups as .csv, .tsv, .parquet or .json; - prints CSV.
+    """
+    sources = [name for name in file if not _CASE.match(name) or Path(name).exists()]
+    cases = read_cases([*(name for name in file if name not in sources), *(predict or ())])
+    logs = {"--log-x": log_x, "--log-y": log_y}
+    if by:
+        alone = {"--predict": cases, "--apa": apa, "--save": save, "--figure": drawing.figure}
+        _refuse_any(alone | logs, "is for one line. Leave out --by; --where picks one group.")
+    else:
+        _refuse_any({"--output": rows_to}, "saves a table of groups. Add --by, or use --save.")
+    if apa:
+        others = {"--predict": cases, "--json": output.json, "--steps": output.steps}
+        _refuse_any(others | {"--format": output.format != "text"}, "does not go with --apa.")
+    figure = drawing.options(output)
+    settings: dict[str, Any] = {"weights": weights, "ddof": ddof, "level": parse_level(level)}
+    settings |= {"reading": reading.options(), **labels.given()}
+    data, inputs = _data(sources, table)
+    output.check(inputs, also=(save, None if rows_to == "-" else rows_to))
+    if by:
+        _fit_groups(x, y, by, data, settings, rows_to, output)
+        return
+
+    with progress_bar():
+        if log_x or log_y:
+            model: Any = sdline.fit_logs(x, y, data=data, log_x=log_x, log_y=log_y, **settings)
+            summary = model.summary
+        else:
+            model = summary = sdline.fit(x, y, data=data, **settings)
+    parts: list[Result] = [model]
+    if summary.cloud is not None and not no_checks:
+        parts.append(sdline.check_shape(summary))
+    # The prediction of y comes last, so that where both are asked for, JSON holds its intervals.
+    if "y" in cases:
+        parts.append(model.predict_x(cases["y"]))
+    if "x" in cases:
+        parts.append(model.predict_y(cases["x"]))
+    answer = Combined(tuple(parts))
+    if save is not None:
+        summary.save(save)
+    if apa:
+        from sdline.views.apa import sentence
+
+        output.save(answer, **figure)
+        print(printable(sentence(summary)))
+        for finding in answer.findings:
+            print(printable(f"Note: {finding.message}"), file=sys.stderr)
+    else:
+        output.emit(answer, **figure)
+    announce(save)
+
+
+def _refuse_any(options: dict[str, Any], reason: str) -> None:
+    for name, given in options.items():
+        if given:
+            raise SdlineError(f"{name} {reason}")
+
+
+def _data(sources: list[str], table: str | None) -> tuple[Any, list[Path]]:
+    """What to pass as `data`, and the files that no output may replace."""
+    for name in sources:
+        if name.startswith("-") and name != "-" and not Path(name).exists():
+            raise SdlineError(
+                f"There is no option {name.partition('=')[0]}. See sdline fit --help."
+            )
+    if not sources:
+        raise SdlineError("Name a file, as in: sdline fit examples/tortoises.csv -x length -y mass")
+    if not any(map(engines.is_database_url, sources)):
+        _refuse_any({"--table": table}, "is for a database URL. For a workbook, use --sheet.")
+        return sources, files.input_paths(sources)
+    if len(sources) > 1:
+        raise SdlineError("A database URL must be the only source. Fit each with --save, and pool.")
+    return engines.open_table(sources[0], table), []
+
+
+def _fit_groups(
+    x: str | None,
+    y: str | None,
+    by: list[str],
+    data: Any,
+    settings: dict[str, Any],
+    rows_to: str | None,
+    output: Output,
+) -> None:
+    from sdline.views.csv_output import check_table_path, write_frame
+
+    check_table_path(rows_to)
+    with progress_bar():
+        groups = sdline.fit_groups(x, y, by=by, data=data, **settings)
+    if rows_to is not None:
+        write_frame(groups.to_frame(), rows_to)
+    if rows_to == "-":
+        output.save(groups)
+    else:
+        output.emit(groups)
+        announce(rows_to)

@@ -1,0 +1,36 @@
+"""The cases to predict for, as typed: x=34, y=13 or x=2024-05-01."""
+
+import datetime as dt
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from sdline.core.errors import SdlineError
+from sdline.core.typed import parse_number, split_pairs
+
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def read_cases(tokens: Iterable[str]) -> dict[str, Any]:
+    """Under "x" and "y", the one value typed, or a list where there are several.
+
+    >>> read_cases(["x=34", "y=2024-05-01"])
+    {'x': Fraction(34, 1), 'y': datetime.datetime(2024, 5, 1, 0, 0)}
+    """
+    cases: dict[str, list[Any]] = {}
+    for name, text in split_pairs(token if "=" in token else f"x={token}" for token in tokens):
+        if name not in ("x", "y"):
+            raise SdlineError(f"Cannot predict from {name!r}. Type x={text} or y={text}.")
+        cases.setdefault(name, []).append(_value(name, text))
+    return {name: values if len(values) > 1 else values[0] for name, values in cases.items()}
+
+
+def _value(name: str, text: str) -> Any:
+    if not _ISO_DATE.match(text):
+        return parse_number(name, text).exact
+    try:
+        return dt.datetime.fromisoformat(text)
+    except ValueError:
+        raise SdlineError(
+            f"{name} is {text!r}, which is not a date. Type it like 2024-05-01.", about=name
+        ) from None

@@ -1,0 +1,201 @@
+"""Numba's twins of the two long loops. Each gives the same bits as the NumPy that it replaces."""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sdline.core.moments import Moments
+from sdline.sources.blocks import Block
+from sdline.sources.reducers import exact, lanes
+from sdline.sources.reducers.compiling import kernel
+from sdline.sources.reducers.lanes import DEPTH, LANES, TILE, Sums
+
+# 2^9 products of 22-bit digits add up exactly in a float, and 2^18 of them in an int64.
+_DIGIT_BITS, _RUN, _MOST_ROWS = 22, 2**9, 2**18
+_MOST_DIGITS = 8
+_LARGEST_POWER = 1000
+
+_inlined = partial(kernel, forceinline=True)
+
+
+def lane_sums(piece: Block, origin_x: Any, origin_y: Any) -> Sums:
+    x, y = piece.x, piece.y
+    if not (_compiles(x.values.dtype) and _compiles(y.values.dtype)):
+        return lanes.lane_sums(piece, origin_x, origin_y)
+    arrays = map(_read_only, (x.values, y.values, x.missing, y.missing))
+    sums: Sums = _lane_sums(*arrays, origin_x, origin_y)
+    return sums
+
+
+def _compiles(dtype: np.dtype[Any]) -> bool:
+    return dtype.isnative and dtype.char != "e"
+
+
+def _read_only(array: NDArray[Any] | None) -> NDArray[Any] | None:
+    """Numba would compile once more for each mix of writable and read-only arrays."""
+    if array is not None:
+        array = array.view()
+        array.setflags(write=False)
+    return array
+
+
+@_inlined
+def _from(array: Any, start: int) -> Any:
+    return None if array is None else array[start:]
+
+
+@_inlined
+def _marked(missing: Any, at: int) -> Any:
+    return False if missing is None else missing[at]
+
+
+@_inlined
+def _add_column(
+    totals: Any, lane: int, depth: int, x: Any, y: Any, no_x: Any, no_y: Any, origin: Any
+) -> None:
+    origin_x, origin_y = origin
+    n = sum_u = sum_v = sum_uu = sum_uv = sum_vv = 0.0
+    low_x, high_x, low_y, high_y = (
+        totals[6, lane],
+        totals[7, lane],
+        totals[8, lane],
+        totals[9, lane],
+    )
+    for row in range(depth):
+        at = row * LANES + lane
+        a, b = x[at], y[at]
+        has_x, has_y = (a == a) & (not _marked(no_x, at)), (b == b) & (not _marked(no_y, at))
+        keep = (has_x & has_y) | (has_x & (abs(a) == np.inf)) | (has_y & (abs(b) == np.inf))
+        a_kept, b_kept = (a if keep else origin_x), (b if keep else origin_y)
+        u, v = np.float64(a_kept - origin_x), np.float64(b_kept - origin_y)
+        n += 1.0 if keep else 0.0
+        sum_u += u
+        sum_v += v
+        sum_uu += u * u
+        sum_uv += u * v
+        sum_vv += v * v
+        real_x, real_y = np.float64(a_kept), np.float64(b_kept)
+        low_x, high_x = (
+            (real_x if real_x < low_x else low_x),
+            (real_x if real_x > high_x else high_x),
+        )
+        low_y, high_y = (
+            (real_y if real_y < low_y else low_y),
+            (real_y if real_y > high_y else high_y),
+        )
+    totals[0, lane] += sum_u
+    totals[1, lane] += sum_v
+    totals[2, lane] += sum_uu
+    totals[3, lane] += sum_uv
+    totals[4, lane] += sum_vv
+    totals[5, lane] += n
+    totals[6, lane], totals[7, lane], totals[8, lane], totals[9, lane] = (
+        low_x,
+        high_x,
+        low_y,
+        high_y,
+    )
+
+
+@kernel
+def _lane_sums(x: Any, y: Any, no_x: Any, no_y: Any, origin_x: Any, origin_y: Any) -> Any:
+    totals = np.zeros((10, LANES))
+    for lane in range(LANES):
+        totals[6, lane] = totals[7, lane] = origin_x
+        totals[8, lane] = totals[9, lane] = origin_y
+    origin = origin_x, origin_y
+    for start in range(0, len(x), TILE):
+        xs, ys, no_xs, no_ys = x[start:], y[start:], _from(no_x, start), _from(no_y, start)
+        if len(xs) >= TILE:
+            for lane in range(LANES):  # with a constant depth, this loop becomes vector code
+                _add_column(totals, lane, DEPTH, xs, ys, no_xs, no_ys, origin)
+        else:
+            for lane in range(LANES):
+                depth = (len(xs) - lane + LANES - 1) // LANES
+                _add_column(totals, lane, depth, xs, ys, no_xs, no_ys, origin)
+    n, low_x, high_x, low_y, high_y = 0.0, np.inf, -np.inf, np.inf, -np.inf
+    for lane in range(LANES):
+        n += totals[5, lane]
+        low_x, high_x = min(low_x, totals[6, lane]), max(high_x, totals[7, lane])
+        low_y, high_y = min(low_y, totals[8, lane]), max(high_y, totals[9, lane])
+    return int(n), totals[:5], (low_x, high_x, low_y, high_y)
+
+
+def reduce_exactly(x: NDArray[Any], y: NDArray[Any], largest: tuple[Any, Any]) -> Moments | None:
+    """None where the values range over too many powers of two. `largest` is of |x| and of |y|."""
+    if len(x) > _MOST_ROWS or max(largest) >= 2**63 and "u" in (x.dtype.kind, y.dtype.kind):
+        return None
+    arrays, tops = [], []
+    for values, size in zip((x, y), largest, strict=True):
+        wide = values.dtype.kind in "iu" and size >= 2**53
+        arrays.append(_read_only(np.ascontiguousarray(values, np.int64 if wide else float)))
+        tops.append(2 * _DIGIT_BITS if wide else math.frexp(size)[1] - _DIGIT_BITS)
+    if max(map(abs, tops)) > _LARGEST_POWER:
+        return None
+    products, count_x, count_y = _digit_products(*arrays, 2.0 ** -tops[0], 2.0 ** -tops[1])
+    if max(count_x, count_y) > _MOST_DIGITS:
+        return None
+    used = [*range(1 + count_x), *range(1 + _MOST_DIGITS, 1 + _MOST_DIGITS + count_y)]
+    powers_x = [tops[0] - _DIGIT_BITS * place for place in range(count_x)]
+    powers_y = [tops[1] - _DIGIT_BITS * place for place in range(count_y)]
+    return exact.moments_of([exact.sums_of(products[used][:, used].tolist(), powers_x, powers_y)])
+
+
+@kernel
+def _split(values: Any, scale: float, digits: Any, rest: Any) -> int:
+    """Fill `digits`, largest first, and say how many were needed."""
+    count = len(values)
+    if isinstance(values[0], int):
+        for at in range(count):
+            whole = np.int64(values[at])
+            digits[0, at] = whole >> 2 * _DIGIT_BITS
+            digits[1, at] = (whole >> _DIGIT_BITS) & (2**_DIGIT_BITS - 1)
+            digits[2, at] = whole & (2**_DIGIT_BITS - 1)
+        return 3
+    vanished = 0
+    for at in range(count):
+        rest[at] = values[at] * scale
+        vanished += (rest[at] == 0) & (values[at] != 0)
+    for place in range(0 if vanished else _MOST_DIGITS):
+        left, digit = 0, digits[place]
+        for at in range(count):
+            digit[at] = np.rint(rest[at])
+            rest[at] = (rest[at] - digit[at]) * 2.0**_DIGIT_BITS
+            left += rest[at] != 0
+        if not left:
+            return place + 1
+    return _MOST_DIGITS + 1
+
+
+@partial(kernel, fastmath=True)  # the sum is exact in any order
+def _dot(digits: Any, first: int, second: int, count: int) -> float:
+    total = 0.0
+    for at in range(count):
+        total += digits[first, at] * digits[second, at]
+    return total
+
+
+@kernel
+def _digit_products(x: Any, y: Any, scale_x: float, scale_y: float) -> Any:
+    """Sums of products among 1, the digits of x and the digits of y; and how many each has."""
+    size = 1 + 2 * _MOST_DIGITS
+    digits, rest = np.ones((size, _RUN)), np.empty(_RUN)
+    products = np.zeros((size, size), dtype=np.int64)
+    most_x = most_y = 0
+    for start in range(0, len(x), _RUN):
+        count = min(_RUN, len(x) - start)
+        of_x = _split(x[start : start + count], scale_x, digits[1:], rest)
+        of_y = _split(y[start : start + count], scale_y, digits[1 + _MOST_DIGITS :], rest)
+        most_x, most_y = max(most_x, of_x), max(most_y, of_y)
+        if max(of_x, of_y) > _MOST_DIGITS:
+            break
+        for i in range(1 + of_x + of_y):
+            first = i if i <= of_x else i - of_x + _MOST_DIGITS
+            for j in range(i + 1):
+                second = j if j <= of_x else j - of_x + _MOST_DIGITS
+                products[first, second] += np.int64(_dot(digits, first, second, count))
+                products[second, first] = products[first, second]
+    return products, most_x, most_y
