@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from sdline.practice.simulation import simulate
     from sdline.solver.rounding import check
     from sdline.sources.fitting import fit
+    from sdline.sources.groups.fitting import fit_groups
     from sdline.sources.paper.from_data import make_table
     from sdline.sources.paper.reading import read_table
     from sdline.sources.reports import check_file
@@ -29,6 +30,7 @@ _HOMES = {
     "make_table": "sdline.sources.paper.from_data",
     "read_table": "sdline.sources.paper.reading",
     "simulate": "sdline.practice.simulation",
+    "fit_groups": "sdline.sources.groups.fitting",
     "fit": "sdline.sources.fitting",
 }
 
@@ -41,6 +43,7 @@ __all__ = [
     "check",
     "check_file",
     "fit",
+    "fit_groups",
     "make_table",
     "read_table",
     "simulate",

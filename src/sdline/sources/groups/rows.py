@@ -1,0 +1,103 @@
+"""Rows with their keys, held in memory: reduced to groups once, and looked up by group later."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sdline.core.columns import Column
+from sdline.core.moments import Moments
+from sdline.sources.blocks import Block
+from sdline.sources.groups.keys import Keys, encode, take_keys
+from sdline.sources.groups.sums import Codes, Indices, Reduced, reduce_block
+
+COMPILED_ROWS = 3_000_000
+"""From about here, compiled loops save more time than it takes to load Numba."""
+
+
+class Rows(Protocol):
+    """A source that can go back to its rows."""
+
+    def blocks(self) -> Iterator[Block]: ...
+
+    def of_groups(self, groups: Indices) -> Iterator[tuple[Block, Indices]]:
+        """The rows of some groups, and each row's place among `groups`."""
+        ...
+
+
+class Grouped(NamedTuple):
+    """An entry for each group, in the order of the keys."""
+
+    keys: Keys
+    moments: Moments
+    dropped: Indices
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class RowsInMemory:
+    block: Block
+    codes: Codes
+    first_rows: Indices
+    compiled: bool
+
+    def blocks(self) -> Iterator[Block]:
+        yield self.block
+
+    def of_groups(self, groups: Indices) -> Iterator[tuple[Block, Indices]]:
+        codes = self.codes
+        slots = codes._replace(values=codes.values[self.first_rows[groups]]).slots()
+        wanted = np.zeros(codes.size, bool)
+        wanted[slots] = True
+        if self.compiled:
+            from sdline.sources.groups.compiled import rows_in
+
+            rows = rows_in(codes, wanted)
+        else:
+            rows = np.flatnonzero(wanted[codes.slots()])
+        places = np.empty(codes.size, np.int64)
+        places[slots] = np.arange(len(groups))
+        found = codes._replace(values=codes.values[rows]).slots()
+        yield self.block.take(rows)._replace(rows=rows), places[found]
+
+
+def group_block(block: Block, keys: Keys, compiled: bool) -> tuple[Grouped, RowsInMemory]:
+    codes = encode(keys, compiled)
+    reduced: Reduced
+    if compiled:
+        from sdline.sources.groups.compiled import reduce_in_threads
+
+        reduced = reduce_in_threads(block, codes)
+    else:
+        reduced = reduce_block(block, codes)
+    grouped = Grouped(take_keys(keys, reduced.first_rows), reduced.moments, reduced.dropped)
+    return grouped, RowsInMemory(block, codes, reduced.first_rows, compiled)
+
+
+def in_units_of(column: Column, model: Column) -> Column:
+    """The same values, stored with `model`'s origin and scale: exactly, if int64 allows."""
+    if (column.origin, column.scale) == (model.origin, model.scale):
+        return column
+    values = _exactly_in_units(column, model)
+    if values is None:
+        values = column.less(model.origin) / float(model.scale)  # type: ignore[arg-type]
+    return column._replace(values=values, origin=model.origin, scale=model.scale)
+
+
+def from_zero(column: Column) -> Column:
+    """With origin 0 where that loses nothing. A far origin would cost groups near 0 digits."""
+    values = _exactly_in_units(column, column._replace(origin=0)) if column.origin else None
+    return column if values is None else column._replace(values=values, origin=0)
+
+
+def _exactly_in_units(column: Column, model: Column) -> NDArray[Any] | None:
+    times = Fraction(column.scale) / model.scale
+    add = Fraction(column.origin - model.origin) / model.scale
+    if column.values.dtype.kind != "i" or times.denominator != 1 or add.denominator != 1:
+        return None
+    largest = max(int(column.values.max(initial=1)), -int(column.values.min(initial=0)))
+    if largest * times + abs(add) >= 2**63:
+        return None
+    return column.values.astype(np.int64) * int(times) + int(add)
