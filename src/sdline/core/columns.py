@@ -17,7 +17,7 @@ from sdline.core.values import TICKS_PER_DAY, days, is_date
 WHOLE_FLOATS = 2**53
 """Floats hold every integer up to this size."""
 
-_INT64_SPAN = 2**63
+_WIDEST_SPAN = 2**64
 _LOW_BITS = 2**32 - 1
 
 
@@ -133,13 +133,14 @@ def _from_objects(name: str, values: NDArray[Any], masked: NDArray[np.bool_] | N
     steps = 1
     for denominator in {value.denominator for value in exact}:
         steps = math.lcm(steps, denominator)
-        if span * steps >= _INT64_SPAN:
+        if span * steps >= _WIDEST_SPAN:
             break
     raw: NDArray[Any]
-    if span * steps < _INT64_SPAN and steps < _INT64_SPAN:
+    if span * steps < _WIDEST_SPAN and steps < _WIDEST_SPAN:
         start, scale = int(origin * steps), Fraction(1, steps)
-        raw = np.zeros(len(values), dtype=np.int64)
-        raw[rows] = [value.numerator * (steps // value.denominator) - start for value in exact]
+        raw = np.zeros(len(values), dtype=np.uint64)
+        whole = [value.numerator * (steps // value.denominator) - start for value in exact]
+        raw[rows] = np.array(whole, dtype=np.uint64)
     else:
         origin, scale = (origin if span < abs(origin) else Fraction(0)), Fraction(1)
         raw = np.zeros(len(values))

@@ -43,10 +43,7 @@ def open_table(url: str, table: str | None) -> Any:
         raise SdlineError.missing_extra("sql", "Reading a database") from None
 
     try:
-        if _scheme(url) in _IN_FILES:
-            connection = _open_file(ibis, url)
-        else:
-            connection = ibis.connect(url)
+        connection = _open_file(ibis, url) if _scheme(url) in _IN_FILES else ibis.connect(url)
         names = connection.list_tables()
         if table is None:
             listed = ", ".join(names[:12]) or "none"

@@ -67,7 +67,7 @@ def _flagged(frame: Frame) -> Frame:
 def _bounds(rows: Frame, keys: tuple[str, ...]) -> Frame:
     totals = {"n": nw.col("w").sum(), "dropped": nw.col("left_out").sum()}
     totals["worst_fault"] = nw.col("fault").max()
-    derived = {}
+    derived: dict[str, nw.Expr] = {}
     for axis in "xy":
         totals |= {f"low_{axis}": nw.col(axis).min(), f"high_{axis}": nw.col(axis).max()}
         low, high = nw.col(f"low_{axis}"), nw.col(f"high_{axis}")
@@ -134,10 +134,11 @@ def _aggregate(rows: Frame, keys: tuple[str, ...], totals: dict[str, nw.Expr]) -
 
 
 def _join(rows: Frame, groups: Frame, keys: tuple[str, ...]) -> Frame:
-    """A plain join would drop the null group, so each key goes as (is it null, its filled value)."""
+    """A plain join would drop the null group, so a key goes as (is it null, its filled value)."""
     if not keys:
         return rows.join(groups, how="cross")
-    schema, safe = rows.collect_schema(), {}
+    schema = rows.collect_schema()
+    safe: dict[str, nw.Expr] = {}
     for key in keys:
         value = nw.col(key)
         filled = (

@@ -75,7 +75,7 @@ def _span(s: Summary, axis: str) -> Interval:
 
 def intercept_sentence(s: Summary) -> str:
     if s.dates_x:
-        return f"{s.name_x} counts days since 1970-01-01, so the intercept only sets the line's height."
+        return f"{s.name_x} counts days since 1970-01-01: the intercept is the value then."
     low, high = _span(s, "x")
     if low <= 0 <= high:
         return f"The intercept is the predicted {s.name_y} where {s.name_x} is 0."
