@@ -15,7 +15,10 @@ from sdline.core.line import Line
 from sdline.core.summary import Summary
 
 if TYPE_CHECKING:
+    from sdline import rtm
     from sdline.practice.simulation import simulate
+    from sdline.shape.checking import check_shape
+    from sdline.shape.logs import fit_logs
     from sdline.solver.rounding import check
     from sdline.sources.fitting import fit
     from sdline.sources.groups.fitting import fit_groups
@@ -25,6 +28,9 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that five typed numbers never wait for a dataframe library.
 _HOMES = {
+    "rtm": "sdline.rtm",
+    "check_shape": "sdline.shape.checking",
+    "fit_logs": "sdline.shape.logs",
     "check": "sdline.solver.rounding",
     "check_file": "sdline.sources.reports",
     "make_table": "sdline.sources.paper.from_data",
@@ -42,10 +48,13 @@ __all__ = [
     "Summary",
     "check",
     "check_file",
+    "check_shape",
     "fit",
     "fit_groups",
+    "fit_logs",
     "make_table",
     "read_table",
+    "rtm",
     "simulate",
 ]
 

@@ -1,0 +1,34 @@
+"""Before and after: tell a real effect from regression to the mean.
+
+`expect`: how much change will appear with no treatment? `effect`: did it work? `case`: did this
+one person change? `change`: does change depend on the baseline? `shrink`: who is really best or
+worst? Throughout, x is before, y is after, and a change is after minus before.
+
+>>> from sdline import rtm
+>>> everyone = rtm.Population(mean_x=60, sd_x=15, r=0.6)
+>>> round(rtm.expect(everyone, below=40).rtm_change, 2)
+10.79
+"""
+
+from sdline.rtm.baseline import Change, change
+from sdline.rtm.designs import effect
+from sdline.rtm.expectation import Expectation, expect
+from sdline.rtm.individual import Case, Cases, case
+from sdline.rtm.parts import Effect
+from sdline.rtm.population import Population
+from sdline.rtm.shrinkage import Shrunk, shrink
+
+__all__ = [
+    "Case",
+    "Cases",
+    "Change",
+    "Effect",
+    "Expectation",
+    "Population",
+    "Shrunk",
+    "case",
+    "change",
+    "effect",
+    "expect",
+    "shrink",
+]

@@ -1,0 +1,40 @@
+"""A number with its standard error, from which its interval and its p both come."""
+
+import math
+from dataclasses import dataclass
+
+from sdline.core import distributions, formulas
+from sdline.core.summary import Interval
+
+POWER = 0.8
+"""The chance of detection that makes an effect count as detectable."""
+NOTABLE_P = 0.05
+"""Below this p, a check of an assumption becomes a finding."""
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    value: float
+    se: float
+    df: float
+
+    @property
+    def t(self) -> float:
+        if self.se == 0:
+            return math.copysign(math.inf, self.value) if self.value else 0.0
+        return self.value / self.se
+
+    @property
+    def p(self) -> float:
+        """Two-sided, against 0."""
+        return float(distributions.two_sided_p(self.t, self.df))
+
+    def interval(self, level: float) -> Interval:
+        return formulas.around(self.value, self.critical(level), self.se)
+
+    def critical(self, level: float) -> float:
+        return float(distributions.t_critical(level, self.df))
+
+    def detectable(self, level: float) -> float:
+        """The true size that would be significant with a chance of about `POWER`."""
+        return (self.critical(level) + self.critical(2 * POWER - 1)) * self.se

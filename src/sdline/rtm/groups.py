@@ -1,0 +1,182 @@
+"""Effects that follow from each group's moments: ANCOVA, and the treated group alone."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from sdline.core import formulas
+from sdline.core.errors import SdlineError
+from sdline.core.findings import Finding
+from sdline.core.moments import Moments
+from sdline.core.summary import Interval
+from sdline.rtm.estimate import NOTABLE_P, Estimate
+from sdline.rtm.parts import Bounce, Effect
+from sdline.rtm.rows import Floats
+from sdline.rtm.unknown_mean import UnknownMean
+
+_ROUNDING = 1e-13
+_IMBALANCE_P = 0.01
+_OWN_MEAN_SDS = 0.25
+_FAR_SDS = 3
+_DRAWN_SDS = 2.5
+_UNEQUAL = 2
+
+
+def moments_of(before: Floats, after: Floats) -> Moments:
+    # Measured from a value of its own, a constant column has a spread of exactly 0.
+    x, y = before - before[0], after - after[0]
+    offsets = x.mean(), y.mean()
+    x, y = x - offsets[0], y - offsets[1]
+    return Moments(len(x), before[0], after[0], *offsets, x @ x, x @ y, y @ y).exact()
+
+
+def rounding_of(group: Moments) -> float:
+    """The least standard error, so that rounding in noiseless data is never called an effect."""
+    sizes = (group.mean_x, group.mean_y, math.sqrt(group.syy / group.n))
+    return _ROUNDING * float(max(map(abs, sizes)))
+
+
+def paired_test(group: Moments) -> Estimate | None:
+    if group.n < 2:
+        return None
+    sd = formulas.sd(max(group.sxx + group.syy - 2 * group.sxy, 0), group.n, 1)
+    return Estimate(float(group.mean_y - group.mean_x), sd / math.sqrt(group.n), group.n - 1)
+
+
+def ancova(
+    treated: Moments, control: Moments, population_mean: float | None, level: float
+) -> Effect:
+    """Parallel lines of after on before; the effect is the gap between them."""
+    df = treated.n + control.n - 3
+    if df < 1:
+        raise SdlineError(f"The two groups hold {df + 3} complete pairs; at least 4 are needed.")
+    wxx, wxy = treated.sxx + control.sxx, treated.sxy + control.sxy
+    if wxx == 0:
+        raise SdlineError("Before is constant within each group, so there is no line to compare.")
+    slope = wxy / wxx
+    sse = max(treated.syy + control.syy - slope * wxy, 0)
+    gap = treated.mean_x - control.mean_x
+    sizes = 1 / treated.n + 1 / control.n
+    se = max(math.sqrt(sse / df * (sizes + gap**2 / wxx)), rounding_of(treated))
+    origin = control.mean_x if population_mean is None else Fraction(population_mean)
+    slopes_p = _equal_slopes_p(treated, control, sse)
+    imbalance = Estimate(float(gap), math.sqrt(wxx / (df + 1) * sizes), df + 1)
+    return Effect(
+        design="ancova",
+        treated=treated,
+        untreated=control,
+        trend=float(formulas.height(slope, origin - control.mean_x, control.mean_y) - origin),
+        estimate=Estimate(float(treated.mean_y - control.mean_y - slope * gap), se, df),
+        paired=paired_test(treated),
+        slope=float(slope),
+        slopes_p=slopes_p,
+        population_mean=population_mean,
+        bounce=_line(treated.merge(control), float(slope), control.mean_x, control.mean_y),
+        level=level,
+        findings=tuple(_arm_findings(treated, control, slopes_p, imbalance)),
+    )
+
+
+def _equal_slopes_p(treated: Moments, control: Moments, sse: Fraction) -> float | None:
+    df = treated.n + control.n - 4
+    if df < 1 or not (treated.sxx and control.sxx):
+        return None
+    separate = treated.sse + control.sse
+    if separate <= _ROUNDING * (treated.syy + control.syy):
+        return None
+    return Estimate(math.sqrt(max(sse - separate, 0)), math.sqrt(separate / df), df).p
+
+
+def _arm_findings(
+    treated: Moments, control: Moments, slopes_p: float | None, imbalance: Estimate
+) -> Iterator[Finding]:
+    if imbalance.p < _IMBALANCE_P:
+        yield Finding(
+            "baseline_imbalance",
+            f"The groups started {abs(imbalance.value):.3g} apart, more than chance explains. That "
+            "is harmless if the first measurement decided who was treated. If they are different "
+            "kinds of unit, each regresses toward its own mean and this effect is biased (Lord's "
+            "paradox).",
+        )
+    if slopes_p is None:
+        return
+    if slopes_p < NOTABLE_P:
+        yield Finding(
+            "unequal_slopes",
+            "The two groups' lines are not parallel, so the effect differs with the starting "
+            "value. The figure given is an average.",
+        )
+    small, large = sorted((treated, control), key=lambda group: group.n)
+    lopsided = small.n > 2 and large.n >= _UNEQUAL * small.n
+    if lopsided and small.sse / (small.n - 2) > _UNEQUAL * large.sse / (large.n - 2):
+        yield Finding(
+            "unequal_spread",
+            "The smaller group scatters much more than the larger, so the interval is too narrow.",
+        )
+
+
+def treated_alone(
+    group: Moments,
+    mean: float | None,
+    mean_after: float | None,
+    zone: Interval | None,
+    level: float,
+) -> Effect:
+    """The group's own line, read at the population's mean, where nobody regresses."""
+    if group.n < 3:
+        raise SdlineError(f"The treated group has {group.n} complete pairs; at least 3 are needed.")
+    if group.sxx == 0:
+        raise SdlineError(
+            "The treated all have the same first value, so alone they give no line. Add the rows "
+            "of the untreated."
+        )
+    trend = 0.0 if mean is None or mean_after is None else mean_after - mean
+    by_mean = UnknownMean(
+        n=group.n,
+        mean_before=float(group.mean_x),
+        sd_before=float(formulas.sd(group.sxx, group.n, 1)),
+        change=float(group.mean_y - group.mean_x) - trend,
+        slope=float(group.sxy / group.sxx),
+        residual_sd=max(float(formulas.sd(max(group.sse, 0), group.n, 2)), rounding_of(group)),
+    )
+    return Effect(
+        design="unknown_mean" if mean is None else "mee_chua",
+        treated=group,
+        trend=None if mean is None else trend,
+        estimate=None if mean is None else by_mean.at(mean),
+        paired=paired_test(group),
+        slope=by_mean.slope,
+        by_mean=by_mean,
+        population_mean=mean,
+        zone=zone,
+        bounce=None if mean is None else _line(group, by_mean.slope, mean, mean + trend),
+        level=level,
+        findings=() if mean is None else tuple(_mean_findings(by_mean, mean, zone)),
+    )
+
+
+def _mean_findings(group: UnknownMean, mean: float, zone: Interval | None) -> Iterator[Finding]:
+    distance = abs(formulas.z_score(mean, group.mean_before, group.sd_before))
+    inside = zone is not None and zone[0] <= mean <= zone[1]
+    if inside or distance < _OWN_MEAN_SDS:
+        where = "inside the selected zone" if inside else "close to the treated group's own"
+        yield Finding(
+            "selected_sample",
+            f"The population mean, {mean:g}, is {where}. It must be the mean of everyone who was "
+            "screened; the group's own hides all regression to the mean.",
+        )
+    elif distance > _FAR_SDS:
+        yield Finding(
+            "extrapolation",
+            f"The population mean is {distance:.2g} of the group's SDs from the group, so the "
+            "answer rests on its line staying straight that far.",
+        )
+
+
+def _line(cloud: Moments, slope: float, through_x: float, through_y: float) -> Bounce:
+    centre, sd = float(cloud.mean_x), float(formulas.sd(cloud.sxx, cloud.n, 1))
+    low, high = formulas.around(centre, _DRAWN_SDS, sd)
+    x = np.array([min(low, through_x), max(high, through_x)], dtype=float)
+    return Bounce(before=x, after=formulas.height(slope, x - float(through_x), float(through_y)))

@@ -1,0 +1,155 @@
+"""Columns from sequences, frames or files, row for row, with NaN where a number is missing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sdline.core.errors import SdlineError
+from sdline.core.findings import Finding
+from sdline.rtm.population import LARGEST, SMALLEST
+from sdline.sources import files
+from sdline.sources.frames import any_column, pick
+
+Floats: TypeAlias = NDArray[np.float64]
+Flags: TypeAlias = NDArray[np.bool_]
+
+_MISSING_LABELS = ("None", "nan", "<NA>", "NaT")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Rows:
+    """Each mapping is keyed by the column's role, such as "before"."""
+
+    numbers: dict[str, Floats]
+    labels: dict[str, list[Any]]
+    names: dict[str, str]
+    units: dict[str, str]
+    positions: NDArray[np.int64]
+    """Where the user finds each row: a file's row, or a position counted from 0."""
+    findings: tuple[Finding, ...] = field(default=())
+
+    def complete(self, *roles: str) -> Flags:
+        present = [~np.isnan(self.numbers[role]) for role in roles or self.numbers]
+        found: Flags = np.logical_and.reduce(present)
+        return found
+
+    def ids(self, kept: Flags) -> tuple[str, ...]:
+        """What to call each kept row: its label, or else its row number."""
+        given = self.labels.get("label") or [None] * len(kept)
+        rows = zip(given, self.positions.tolist(), kept.tolist(), strict=True)
+        return tuple(label_text(label) or f"row {at}" for label, at, keep in rows if keep)
+
+    def refuse(self, role: str, bad: Flags, remedy: str) -> None:
+        if bad.any():
+            at = int(bad.argmax())
+            raise SdlineError(
+                f"{self.names[role]} is {self.numbers[role][at]:.15g} in row "
+                f"{self.positions[at]}. {remedy}",
+                about=role,
+            )
+
+
+def label_text(label: Any) -> str:
+    """Empty where missing.
+
+    >>> [label_text(label) for label in (1.0, True, " a ", None, float("nan"))]
+    ['1', 'True', 'a', '', '']
+    """
+    text = str(label).strip()
+    if isinstance(label, str):
+        return text
+    return "" if text in _MISSING_LABELS else text.removesuffix(".0")
+
+
+def left_out(count: int, reason: str = "a missing value") -> tuple[Finding, ...]:
+    rows = "1 row was" if count == 1 else f"{count:,} rows were"
+    return (Finding("dropped", f"{rows} left out for {reason}."),) if count else ()
+
+
+def read_rows(
+    numbers: Mapping[str, Any], labels: Mapping[str, Any], data: Any, reading: files.ReadOptions
+) -> Rows:
+    """Each is a run of values or names a column of `data`. Only a file can fill in a None."""
+    labels = {role: given for role, given in labels.items() if given is not None}
+    given, names = {**numbers, **labels}, {role: role for role in (*numbers, *labels)}
+    positions, findings, units = None, (), {}
+    if data is not None and files.is_file_source(data):
+        if not all(name is None or isinstance(name, str) for name in given.values()):
+            raise SdlineError("With a file, give each column by its name.")
+        table = files.read_table(data, list(numbers.values()), list(labels.values()), reading)
+        given = dict(zip(given, (*table.numbers, *table.labels), strict=True))
+        data = table.collect()
+        positions, findings, units = data[files.ROW].to_numpy(), table.findings, table.units
+    for role, values in given.items():
+        if values is None:
+            raise SdlineError(f"{role} is missing. Give its values or its column.", about=role)
+        if data is not None and (isinstance(values, str) or not hasattr(values, "__iter__")):
+            names[role], given[role] = str(values), pick(data, values)
+        elif isinstance(name := getattr(values, "name", None), str) and name:
+            names[role] = name
+    floats = {role: _floats(names[role], given[role], positions) for role in numbers}
+    texts = {role: _items(names[role], given[role]) for role in labels}
+    sizes = {role: len(values) for role, values in (*floats.items(), *texts.items())}
+    if len(set(sizes.values())) > 1:
+        listed = ", ".join(f"{names[role]} has {size:,}" for role, size in sizes.items())
+        raise SdlineError(f"The columns differ in length: {listed}. Give one of each per row.")
+    indexes = [values.index for values in given.values() if hasattr(values, "iloc")]
+    if not all(index.equals(indexes[0]) for index in indexes[1:]):
+        raise SdlineError("The pandas Series have different indexes. Align them first.")
+    return Rows(
+        numbers=floats,
+        labels=texts,
+        names=names,
+        units={role: units.get(name, "") for role, name in names.items()},
+        positions=np.arange(max(sizes.values())) if positions is None else positions,
+        findings=tuple(findings),
+    )
+
+
+def read_pairs(
+    before: Any,
+    after: Any,
+    data: Any,
+    reading: files.ReadOptions,
+    labels: Mapping[str, Any],
+    **further: Any,
+) -> Rows:
+    numbers = {"before": before, "after": after}
+    numbers |= {role: given for role, given in further.items() if given is not None}
+    rows = read_rows(numbers, labels, data, reading)
+    if isinstance(before, str) and isinstance(after, str) and before == after:
+        raise SdlineError(f"Before and after are both {before}. Name two columns.", about="after")
+    if not rows.complete("before", "after").any():
+        raise SdlineError(f"No row has both {rows.names['before']} and {rows.names['after']}.")
+    return rows
+
+
+def _floats(name: str, values: Any, positions: NDArray[np.int64] | None) -> Floats:
+    column = any_column(name, values)
+    if column.dates:
+        raise SdlineError(f"{name} holds dates. Give a column of measurements.", about=name)
+    column.refuse_infinity(positions)
+    floats = column.less(Fraction(0))
+    size = np.fmax.reduce(np.abs(floats), initial=0)
+    if size and not SMALLEST <= size <= LARGEST:
+        raise SdlineError(
+            f"{name} reaches {size:.3g}; sizes run from {SMALLEST:g} to {LARGEST:g}. "
+            "Change its units.",
+            about=name,
+        )
+    return floats
+
+
+def _items(name: str, values: Any) -> list[Any]:
+    array = np.asarray(values, dtype=object)
+    if array.ndim != 1:
+        raise SdlineError(
+            f"{name} is {values!r:.60}, not one value a row. To name a column, pass data= too.",
+            about=name,
+        )
+    items: list[Any] = array.tolist()
+    return items
