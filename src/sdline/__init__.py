@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from sdline.shape.checking import check_shape
     from sdline.shape.logs import fit_logs
     from sdline.solver.rounding import check
+    from sdline.solver.solving import solve
     from sdline.sources.fitting import fit
     from sdline.sources.groups.fitting import fit_groups
     from sdline.sources.paper.from_data import make_table
@@ -38,6 +39,7 @@ _HOMES = {
     "simulate": "sdline.practice.simulation",
     "fit_groups": "sdline.sources.groups.fitting",
     "fit": "sdline.sources.fitting",
+    "solve": "sdline.solver.solving",
 }
 
 __all__ = [
@@ -56,6 +58,7 @@ __all__ = [
     "read_table",
     "rtm",
     "simulate",
+    "solve",
 ]
 
 

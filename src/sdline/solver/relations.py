@@ -42,11 +42,15 @@ def relation(
     solved_for: str = "",
     *,
     cost: float = 1,
+    rearranged: float = 0.05,
     band: Band | None = None,
     when_zero: Expr | None = None,
     **by_hand: Expr,
 ) -> Relation:
-    """`target` = `expr`, also solved for each name in `solved_for`, and for those `by_hand`."""
+    """`target` = `expr`, also solved for each name in `solved_for`, and for those `by_hand`.
+
+    Those forms cost `rearranged` more, so that a formula as stated is preferred.
+    """
     stated = expr if isinstance(expr, Expr) else Expr("number", expr)
     solved = {target.args[0]: stated, **by_hand}
     for name in solved_for.split():
@@ -57,9 +61,7 @@ def relation(
     for name, form in solved.items():
         names = dict.fromkeys((*form.names(), *condition))
         inputs = tuple(used for used in names if used != EITHER_SIGN)
-        length = cost + (
-            0.05 if forms else 0
-        )  # a formula as stated is preferred to a rearranged one
+        length = cost + (rearranged if forms else 0)
         forms.append(
             Form(name, form, inputs, reason, rule, length, EITHER_SIGN in names, when_zero)
         )

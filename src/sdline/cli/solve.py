@@ -1,0 +1,106 @@
+"""`sdline solve`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from sdline.cli.figure_options import PLAIN_DRAWING, Drawing
+from sdline.cli.options import NO_LABELS, PLAIN_OUTPUT, Labels, Level, Output
+from sdline.core.errors import SdlineError
+from sdline.core.summary import Summary
+from sdline.core.typed import split_pairs
+from sdline.solver import solving
+from sdline.solver.editing import Changes, givens_of
+
+_HYPHEN = Parameter(allow_leading_hyphen=True)
+
+
+@Parameter(name="*", group="Changes to the sample, made in this order")
+@dataclass(frozen=True, kw_only=True)
+class Edits:
+    correct_point: Annotated[tuple[str, ...], _HYPHEN] = ()
+    """Replace a wrong point by the right one, as 3,40:3,4."""
+    remove_point: Annotated[tuple[str, ...], _HYPHEN] = ()
+    """Remove a point, as 3,4."""
+    add_point: Annotated[tuple[str, ...], _HYPHEN] = ()
+    """Add a point, as 3,4."""
+    pool: tuple[str, ...] = ()
+    """Pool with another sample: its givens in quotes, or a saved summary's file."""
+    rescale_x: Annotated[str | None, _HYPHEN] = None
+    """Change the units of x, as 1.8x+32 or as a factor. --unit-x names the new unit."""
+    rescale_y: Annotated[str | None, _HYPHEN] = None
+    """Change the units of y."""
+    swap: bool = False
+    """Exchange x and y."""
+    standardize: bool = False
+    """Change both to z-scores."""
+
+    @property
+    def files(self) -> list[str]:
+        return [sample for sample in self.pool if "=" not in sample]
+
+    def changes(self) -> Changes:
+        samples = [
+            Summary.load(sample) if sample in self.files else split_pairs(sample.split())
+            for sample in self.pool
+        ]
+        return Changes(**vars(self) | {"pool": samples})
+
+
+_NO_EDITS = Edits()
+
+
+def solve(
+    *givens: Annotated[str, Parameter(help="What is known, each as NAME=VALUE.")],
+    find: Annotated[tuple[str, ...], Parameter(help="Show only this quantity.")] = (),
+    answer: Annotated[tuple[str, ...], Parameter(help="Mark an answer, given as NAME=VALUE.")] = (),
+    load: Annotated[Path | None, Parameter(help="Start from a saved summary.")] = None,
+    save: Annotated[Path | None, Parameter(help="Save the summary, as JSON.")] = None,
+    level: Level | None = None,
+    edits: Edits = _NO_EDITS,
+    labels: Labels = NO_LABELS,
+    output: Output = PLAIN_OUTPUT,
+    drawing: Drawing = PLAIN_DRAWING,
+) -> int:
+    """Find all that follows from whatever is known, with the working.
+
+    Names:
+      summaries    n mean_x mean_y sd_x sd_y r ddof
+      lines        slope intercept slope_x_on_y intercept_x_on_y sd_line_slope line
+      spread       r_squared rms_error residual_sd sse
+      inference    slope_se intercept_se t p slope_ci
+      one case     x y z_x z_y predicted_y predicted_x residual
+      normal cloud percentile_x y_above y_below
+      sums         var_x var_y cov sxx syy sxy sum_x sum_y sum_xx sum_yy sum_xy
+      changes      sd_change paired_t
+
+    Examples:
+      sdline solve mean_x=30 sd_x=4 mean_y=9 sd_y=2.5 r=0.85 x=34
+      sdline solve slope=0.32 sd_x=5 sd_y=2 --find r --steps
+      sdline solve line="8x-10y+66=0" line="40x-18y=214" var_x=9
+      sdline solve sd_x=4 sd_y=2.5 r=0.85 --answer slope=1.36
+      sdline solve n=10 mean_x=30 sd_x=4 mean_y=9 sd_y=2.5 r=0.85 --add-point 36,14
+    """
+    output.check([*edits.files, *filter(None, [load])], also=[save])
+    options = drawing.options(output)
+    pairs: list[tuple[str, object]] = [*split_pairs(givens), ("level", level)]
+    names = labels.given()
+    if load is not None:
+        saved = Summary.load(load)
+        pairs += givens_of(saved).items()
+        stale = {"unit_x": edits.rescale_x, "unit_y": edits.rescale_y}
+        names = {key: getattr(saved, key) for key in vars(labels) if not stale.get(key)} | names
+    solution = solving.solve(
+        pairs, find=",".join(find), answer=split_pairs(answer), changes=edits.changes(), **names
+    )
+    if solution.conflicts:
+        Output(json=output.json, format=output.format, steps=output.steps).emit(solution)
+        return 1
+    if save is not None and solution.summary is None:
+        raise SdlineError("--save needs both means, both SDs and r, and not all of them follow.")
+    output.emit(solution, **options)
+    if save is not None and solution.summary is not None:
+        solution.summary.save(save)
+    return 0

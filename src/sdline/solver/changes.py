@@ -1,0 +1,230 @@
+"""Operations on a sample, with their working: new units, pooling, and editing a point.
+
+They act on whatever is known, so a slope can change its units without the means or the SDs.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+
+from sdline.core.errors import SdlineError
+from sdline.solver.arithmetic import DECIMALS
+from sdline.solver.conflicts import listed
+from sdline.solver.derivation import Derivation, general_routes
+from sdline.solver.expressions import Expr, symbol
+from sdline.solver.givens import Given, Source
+from sdline.solver.quantities import FIVE, QUANTITIES, SETTINGS
+from sdline.solver.steps import Step, distinct, quantity_of
+
+_CARRIED = (
+    *("n", *FIVE, "slope", "intercept", "slope_x_on_y", "intercept_x_on_y", "sd_line_slope"),
+    *("r_squared", "cov", "sxx", "syy", "sxy", "rms_error", "rms_error_x", "sse", "residual_sd"),
+    *("slope_se", "t"),
+)
+_CENTRED = {"sxx": "xx", "syy": "yy", "sxy": "xy"}
+_MIRRORED = (
+    *(("mean_x", "mean_y"), ("sd_x", "sd_y"), ("slope", "slope_x_on_y"), ("sxx", "syy")),
+    *(("intercept", "intercept_x_on_y"), ("rms_error", "rms_error_x")),
+)
+
+
+@dataclass(slots=True)
+class _Workings:
+    """Formulas over tagged names, such as mean_x_old, that give the new sample's givens."""
+
+    source: Source
+    samples: Mapping[str, Derivation]
+    """By tag."""
+    values: dict[str, Decimal] = field(default_factory=dict)
+    givens: dict[str, Given] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for tag, sample in self.samples.items():
+            self.values |= {f"{name}_{tag}": value for name, value in sample.values.items()}
+        first = next(iter(self.samples.values()))
+        self.givens = {name: first.givens[name] for name in SETTINGS}
+
+    def work_out(self, name: str, formula: Expr, reason: str) -> None:
+        """Add `name` to the new givens, if the formula's inputs are known."""
+        inputs = list(dict.fromkeys(formula.names()))
+        if not all(used in self.values for used in inputs):
+            return
+        steps: list[Step] = []
+        sources: list[Source] = []
+        for used in inputs:
+            base, _, tag = used.rpartition("_")
+            if tag in self.samples:
+                label = f"Sample {tag}: " if tag.isdigit() else "Before: "
+                earlier = self.samples[tag].steps([base])
+                steps += [
+                    replace(step, title=label + step.title.removeprefix(label)) for step in earlier
+                ]
+                sources += self.samples[tag].sources([base])
+            elif used in self.givens:
+                steps += self.givens[used].steps
+        value = self.values[name] = formula.evaluate(self.values, DECIMALS)
+        if reason:
+            step = Step(
+                quantity=name,
+                value=float(value),
+                formula=formula,
+                inputs={used: float(self.values[used]) for used in inputs},
+                rule=self.source.name,
+                title=f"Update {quantity_of(name).meaning}",
+                reason=reason,
+            )
+            steps.append(step)
+        behind = tuple(dict.fromkeys([*sources, self.source]))
+        self.givens[name] = Given(name, value, Decimal(0), behind, distinct(steps))
+
+    def carry(self, formulas: Iterable[tuple[str, Expr, str]]) -> dict[str, Given]:
+        """Work out each that does not already follow from those before it."""
+        for name, formula, reason in formulas:
+            if name not in general_routes(frozenset(self.givens), None):
+                self.work_out(name, formula, reason)
+        return self.givens
+
+    def require(self, purpose: str) -> None:
+        for tag, sample in self.samples.items():
+            which = f" of sample {tag}" * tag.isdigit()
+            if "n" not in sample.values:
+                raise SdlineError(f"{purpose} needs the number of pairs{which}. Give n.", about="n")
+        if not any(all(f"mean_{v}" in s.values for s in self.samples.values()) for v in "xy"):
+            missing = [n for n in FIVE if any(n not in s.values for s in self.samples.values())]
+            raise SdlineError(
+                f"{purpose} needs the summaries. Give {listed(missing)}.", about="mean_x"
+            )
+
+
+def rescaled(
+    old: Derivation, v: str, times: Decimal, add: Decimal, source: Source
+) -> dict[str, Given]:
+    """With the variable `v` replaced by add + times × v."""
+    work = _Workings(source, {"old": old}, {"times": times, "add": add})
+    c, d = symbol("times"), symbol("add")
+    own, other = (
+        ("intercept", "intercept_x_on_y") if v == "y" else ("intercept_x_on_y", "intercept")
+    )
+
+    def changed(name: str) -> tuple[str, Expr, str]:
+        before, quantity = symbol(f"{name}_old"), QUANTITIES[name]
+        power, signed = quantity.units["xy".index(v)], quantity.bounds.low < 0
+        if name in (f"mean_{v}", own):
+            return (
+                name,
+                c * before + d if add else c * before,
+                "A location changes just as each value does.",
+            )
+        if name == other and add:
+            slope = symbol(f"{name.replace('intercept', 'slope')}_old")
+            return name, before - slope * d / c, f"The zero of {{{v}}} has moved along the line."
+        if name in ("r", "t"):
+            flipped = "A negative factor reverses the direction, but not the strength."
+            return (
+                name,
+                -before if times < 0 else before,
+                flipped if times < 0 else f"{name} has no units, so it does not change.",
+            )
+        if not power:
+            return name, before, ""
+        factor = c**2 if power == 2 else c if signed or times > 0 else abs(c)
+        reason = (
+            "A slope takes the factor of its units, and ignores a shift."
+            if "slope" in name
+            else "A spread takes the factor of its units, and ignores a shift."
+        )
+        return name, before / factor if power < 0 else factor * before, reason
+
+    return work.carry(map(changed, _CARRIED))
+
+
+def swapped(old: Derivation, source: Source) -> dict[str, Given]:
+    mirror = dict(_MIRRORED) | {b: a for a, b in _MIRRORED}
+    mirror |= {name: name for name in ("n", "r", "r_squared", "cov", "sxy", "t")}
+    names = (name for name in _CARRIED if name in mirror)
+    work = _Workings(source, {"old": old})
+    reason = "{x} and {y} change places."
+    return work.carry((n, symbol(f"{mirror[n]}_old"), reason * (mirror[n] != n)) for n in names)
+
+
+def standardized(old: Derivation, source: Source) -> dict[str, Given]:
+    work = _Workings(source, {"old": old})
+    reason = "z-scores have a mean of 0 and an SD of 1."
+    fixed = [(name, Expr("number", int(name.startswith("sd"))), reason) for name in FIVE[:4]]
+    kept = [(name, symbol(f"{name}_old"), "") for name in ("n", "r", "r_squared", "t")]
+    if old.values.get("sd_y") == 0:
+        raise SdlineError("y is constant (sd_y is 0), so it has no z-scores.", about="sd_y")
+    return work.carry(fixed + kept)
+
+
+def pooled(first: Derivation, second: Derivation, source: Source) -> dict[str, Given]:
+    work = _Workings(source, {"1": first, "2": second})
+    work.require("Pooling")
+    n, n_1, n_2 = map(symbol, ("n", "n_1", "n_2"))
+    work.work_out("n", n_1 + n_2, "The pooled sample holds the pairs of both.")
+    gaps = {}
+    for v in "xy":
+        one, two = symbol(f"mean_{v}_1"), symbol(f"mean_{v}_2")
+        gaps[v] = two - one
+        work.work_out(
+            f"mean_{v}", (n_1 * one + n_2 * two) / n, "Each mean counts as often as it has pairs."
+        )
+    for name, (u, v) in _CENTRED.items():
+        between = n_1 * n_2 / n * _product(gaps, u, v)
+        reason = (
+            "The variation within the samples adds up, and the gap between their means adds more."
+        )
+        work.work_out(name, symbol(f"{name}_1") + symbol(f"{name}_2") + between, reason)
+    return work.givens
+
+
+def with_point(
+    old: Derivation, point: tuple[Decimal, Decimal], source: Source, *, removed: bool
+) -> dict[str, Given]:
+    work = _Workings(source, {"old": old}, {"x_point": point[0], "y_point": point[1]})
+    work.require("Removing a point" if removed else "Adding a point")
+    if removed and old.values["n"] == 2:
+        raise SdlineError("n is 2, so removing a point leaves no line. Check n.", about="n")
+    op, verb = ("sub", "leaves") if removed else ("add", "joins")
+    n, n_old = symbol("n"), symbol("n_old")
+    work.work_out("n", Expr(op, n_old, 1), f"One pair {verb} the sample.")
+    gaps = {v: symbol(f"{v}_point") - symbol(f"mean_{v}_old") for v in "xy"}
+    for v in "xy":
+        total = Expr(op, n_old * symbol(f"mean_{v}_old"), symbol(f"{v}_point"))
+        work.work_out(
+            f"mean_{v}", total / n, f"The point {verb} the total, which is n times the mean."
+        )
+    for name, (u, v) in _CENTRED.items():
+        reason = "The point's deviations count, with an allowance for the shift in the means."
+        work.work_out(
+            name, Expr(op, symbol(f"{name}_old"), n_old / n * _product(gaps, u, v)), reason
+        )
+    return work.givens
+
+
+def corrected(
+    old: Derivation, wrong: tuple[Decimal, Decimal], right: tuple[Decimal, Decimal], source: Source
+) -> dict[str, Given]:
+    names = ("x_wrong", "y_wrong", "x_right", "y_right")
+    work = _Workings(source, {"old": old}, dict(zip(names, (*wrong, *right), strict=True)))
+    work.require("Correcting a point")
+    n = symbol("n")
+    work.work_out("n", symbol("n_old"), "")
+    means = {v: symbol(f"mean_{v}_old") for v in "xy"}
+    errors = {v: symbol(f"{v}_right") - symbol(f"{v}_wrong") for v in "xy"}
+    came, went = ({v: symbol(f"{v}_{tag}") - means[v] for v in "xy"} for tag in ("right", "wrong"))
+    for v in "xy":
+        work.work_out(
+            f"mean_{v}", means[v] + errors[v] / n, "The correction is shared among n pairs."
+        )
+    for name, (u, v) in _CENTRED.items():
+        formula = symbol(f"{name}_old") - _product(went, u, v) + _product(came, u, v)
+        reason = (
+            "Take out the wrong point, put in the right one, and allow for the shift in the means."
+        )
+        work.work_out(name, formula - _product(errors, u, v) / n, reason)
+    return work.givens
+
+
+def _product(factors: Mapping[str, Expr], u: str, v: str) -> Expr:
+    return factors[u] ** 2 if u == v else factors[u] * factors[v]

@@ -1,0 +1,106 @@
+"""Givens that no data could have together: the smallest set of them, and why."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, combinations, islice
+from typing import Any
+
+from sdline.solver.arithmetic import quoted, quoted_apart
+from sdline.solver.derivation import Derivation, Fault, nearest_possible
+from sdline.solver.givens import Source, range_of
+from sdline.solver.quantities import QUANTITIES
+from sdline.solver.steps import Step
+
+_MOST_SUBSETS_TRIED = 600
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    givens: tuple[str, ...]
+    message: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"givens": list(self.givens), "message": self.message}
+
+
+@dataclass(eq=False)
+class Clash(Exception):
+    """Raised inside the solver, and reported as a `Conflict`."""
+
+    sources: tuple[Source, ...]
+    why: str
+    steps: tuple[Step, ...] = ()
+
+    def conflict(self) -> Conflict:
+        both = "both" if len(self.sources) == 2 else "all"
+        verdict = f"cannot {both} be right" if len(self.sources) > 1 else "cannot be right"
+        names = tuple(dict.fromkeys(source.name for source in self.sources))
+        return Conflict(names, f"{listed(self.sources)} {verdict}: {self.why}.")
+
+
+def listed(items: Iterable[object], joint: str = "and") -> str:
+    """
+    >>> listed(["r", "n", "t"]), listed(["r"])
+    ('r, n and t', 'r')
+    """
+    *others, last = map(str, items)
+    return f"{', '.join(others)} {joint} {last}" if others else last
+
+
+def clash_of(found: Derivation, fault: Fault, *, coarse: bool = False) -> Clash:
+    """`coarse` says that the givens' rounding is wide enough to hide the clash."""
+    steps = found.steps(fault.names)
+    if fault.value is not None and fault.form.target != "sign_r":
+        steps += (found.step(fault.form, fault.value),)
+    why = _why(found, fault)
+    if coarse:
+        why += ". If the givens are heavily rounded, type more digits"
+    elif "ddof" in found.chain(fault.names) and not found.givens["ddof"].sources:
+        why += ". If the SDs divide by n, give ddof=0"
+    return Clash(found.sources(fault.names), why, steps)
+
+
+def _why(found: Derivation, fault: Fault) -> str:
+    form, value, held = fault.form, fault.value, fault.held
+    name = form.target
+    opposed = {"slope", "slope_x_on_y"} <= set(form.inputs) and name == "r_squared"
+    negative = value is not None and value < 0
+    if name == "sign_r" or (negative and (opposed or name == "sd_ratio")):
+        return "they point in opposite directions, but both slopes, the covariance and t have the sign of r"
+    if value is None:
+        return (
+            f"no value of {name} fits them, as it would need the square root of a negative number"
+        )
+    if held is not None:
+        if name == "r_squared" and form.inputs == ("n",):
+            return "two points always lie on one line, so r would be 1 or −1"
+        if name == "intercept" and "r_squared" in form.inputs:
+            return "their slopes make r² 1, so the two lines would have to be the same line"
+        said = "not" if name in found.givens else "and also"
+        return f"{_called(name)} would be {quoted_apart(value, held)}, {said} {quoted_apart(held, value)}"
+    bound = nearest_possible(name, value)
+    shown = quoted(value) if bound is None else quoted_apart(value, bound)
+    if negative and name in ("sd_x", "sd_y") and "r" in form.inputs and not form.two_valued:
+        return f"{name} would be {shown}, because a slope must have the sign of r"
+    return f"{_called(name)} would be {shown}, but it must {range_of(name)}"
+
+
+def _called(name: str) -> str:
+    quantity = QUANTITIES[name]
+    return (
+        quantity.meaning.format(x="x", y="y") if quantity.helper else name.replace("_squared", "²")
+    )
+
+
+def smallest(
+    clash: Clash, sources: Sequence[Source], attempt: Callable[[Sequence[Source]], Clash | None]
+) -> Clash:
+    """Drop each given that the clash does not need, then look for a smaller clash among all."""
+    for source in reversed(clash.sources):
+        if source in clash.sources:
+            clash = attempt([other for other in clash.sources if other != source]) or clash
+    subsets = chain.from_iterable(
+        combinations(sources, size) for size in range(2, len(clash.sources))
+    )
+    untried = (subset for subset in subsets if not set(subset) <= set(clash.sources))
+    return next(filter(None, map(attempt, islice(untried, _MOST_SUBSETS_TRIED))), clash)

@@ -1,0 +1,106 @@
+"""The operations that were asked for, read as typed and applied in a fixed order."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import partial
+from typing import Any, TypeAlias
+
+from sdline.core.errors import SdlineError
+from sdline.core.summary import Summary
+from sdline.solver import changes
+from sdline.solver.arithmetic import decimal, quoted
+from sdline.solver.derivation import Derivation
+from sdline.solver.equations import read_rescaling
+from sdline.solver.givens import Given, Pairs, Source, typed_number
+from sdline.solver.quantities import FIVE
+
+Point: TypeAlias = str | Sequence[Any]
+"""(3, 4), or "3,4"."""
+Operation: TypeAlias = Callable[..., dict[str, Given]]
+
+_MOST_CHANGES = 20
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Changes:
+    """What to do to the sample before solving, in the order of these fields."""
+
+    correct_point: Sequence[str | tuple[Point, Point]] = ()
+    """Each is (wrong, right), or "3,4:3,5"."""
+    remove_point: Sequence[Point] = ()
+    add_point: Sequence[Point] = ()
+    pool: Sequence[Summary | Pairs] = ()
+    """Further samples, as summaries or as givens."""
+    rescale_x: str | float | None = None
+    """The new x, such as "1.8x+32", or a factor."""
+    rescale_y: str | float | None = None
+    swap: bool = False
+    standardize: bool = False
+
+    def operations(
+        self, solved: Callable[[Pairs], Derivation]
+    ) -> list[tuple[Source, str, Operation]]:
+        """Each with what to call it in a conflict, and a phrase that says what was done."""
+        count = sum(map(len, (self.correct_point, self.remove_point, self.add_point, self.pool)))
+        if count > _MOST_CHANGES:
+            raise SdlineError(
+                f"{count} changes are asked for; the limit is {_MOST_CHANGES}. "
+                "For more, fit the points afresh."
+            )
+        return list(self._each(solved))
+
+    def _each(
+        self, solved: Callable[[Pairs], Derivation]
+    ) -> Iterator[tuple[Source, str, Operation]]:
+        for pair in self.correct_point:
+            both = pair.replace("->", ":").split(":") if isinstance(pair, str) else pair
+            if len(both) != 2:
+                raise SdlineError(
+                    f"correct_point is {pair!r}; give the wrong point and the right one, "
+                    "like 3,40:3,4.",
+                    about="correct_point",
+                )
+            wrong, right = (_point("correct_point", point) for point in both)
+            text = f"{_shown(wrong)} to {_shown(right)}"
+            operation = partial(changes.corrected, wrong=wrong, right=right)
+            yield Source("correct_point", text), f"correcting the point {text}", operation
+        for name, verb in (("remove_point", "removing"), ("add_point", "adding")):
+            for typed in getattr(self, name):
+                point = _point(name, typed)
+                operation = partial(changes.with_point, point=point, removed=verb == "removing")
+                yield Source(name, _shown(point)), f"{verb} the point {_shown(point)}", operation
+        for other in self.pool:
+            second = solved(givens_of(other) if isinstance(other, Summary) else other)
+            phrase = f"pooling with a sample of {quoted(second.values.get('n', 0))}"
+            yield Source("pool", "another sample"), phrase, partial(changes.pooled, second=second)
+        for v, formula in (("x", self.rescale_x), ("y", self.rescale_y)):
+            if formula is not None:
+                times, add = map(decimal, read_rescaling(v, str(formula)))
+                text = f"{quoted(times, 8)}·{v}"
+                text += f" {'+' if add > 0 else '−'} {quoted(abs(add), 8)}" if add else ""
+                operation = partial(changes.rescaled, v=v, times=times, add=add)
+                yield Source(f"rescale_{v}", text), f"replacing {v} by {text}", operation
+        if self.swap:
+            yield Source("swap", "yes"), "swapping x and y", changes.swapped
+        if self.standardize:
+            yield Source("standardize", "yes"), "changing to z-scores", changes.standardized
+
+
+def givens_of(summary: Summary) -> Mapping[str, Any]:
+    return {name: getattr(summary, name) for name in (*FIVE, "n", "ddof")}
+
+
+def _point(name: str, point: Point) -> tuple[Decimal, Decimal]:
+    parts = point.strip("()[] ").split(",") if isinstance(point, str) else point
+    if not hasattr(parts, "__len__") or len(parts) != 2:
+        raise SdlineError(f"{name} holds {point!r}; give a point as x,y, like 3,4.", about=name)
+    x, y = (decimal(typed_number(name, part).exact) for part in parts)
+    return x, y
+
+
+def _shown(point: tuple[Decimal, Decimal]) -> str:
+    return f"({quoted(point[0], 15)}, {quoted(point[1], 15)})"
+
+
+NO_CHANGES = Changes()

@@ -1,0 +1,202 @@
+"""Lines typed in any linear form, such as `8x-10y+66=0` or `y - 9 = 0.5(x - 30)`.
+
+A small grammar reads them; nothing typed is evaluated as code.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple, NoReturn
+
+from sdline.core.errors import SdlineError
+from sdline.core.typed import PLAIN_SIGNS, Typed, parse_number
+
+_LONGEST = 200
+_DEEPEST = 20
+_PLAIN = PLAIN_SIGNS | str.maketrans("×·⋅÷[]", "***/()")
+_SPELLINGS = {
+    **dict.fromkeys(("x", "xhat", "x_hat", "x̂", "x'"), "x"),
+    **dict.fromkeys(("y", "yhat", "y_hat", "ŷ", "ŷ", "y'"), "y"),
+}
+_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?"
+
+
+class Linear(NamedTuple):
+    """x × `x` + y × `y` + `constant`."""
+
+    x: Fraction = Fraction(0)
+    y: Fraction = Fraction(0)
+    constant: Fraction = Fraction(0)
+
+    def plus(self, other: "Linear", sign: int = 1) -> "Linear":
+        return Linear(*(mine + sign * theirs for mine, theirs in zip(self, other, strict=True)))
+
+    def times(self, factor: Fraction) -> "Linear":
+        return Linear(*(term * factor for term in self))
+
+
+@dataclass(frozen=True, slots=True)
+class Equation:
+    """`terms` = 0."""
+
+    text: str
+    terms: Linear
+    nudged: tuple[Linear, ...]
+    """The terms again, with each decimal in turn moved by half a unit in its last place."""
+    subject: str | None
+    """The variable that stands alone on the left, if one does."""
+
+    def solved_for(self, variable: str) -> tuple[tuple[Fraction, Fraction], ...]:
+        """The slope and the intercept, each with the margin that its rounding leaves."""
+
+        def line(terms: Linear) -> tuple[Fraction, Fraction]:
+            own, other = (terms.y, terms.x) if variable == "y" else (terms.x, terms.y)
+            return -other / own, -terms.constant / own
+
+        others = [line(terms) for terms in self.nudged if getattr(terms, variable)]
+        return tuple(
+            (value, sum((abs(other[at] - value) for other in others), Fraction(0)))
+            for at, value in enumerate(line(self.terms))
+        )
+
+
+def read_equation(text: str, name_x: str = "x", name_y: str = "y") -> Equation:
+    """
+    >>> [int(term) for term in read_equation("y - 9 = 2(x - 30)").terms]
+    [-2, 1, 51]
+    """
+    tokens = _tokens("line", text, {name_x.lower(): "x", name_y.lower(): "y"})
+    if tokens.count("=") != 1:
+        _refuse("line", text, "it needs one equals sign")
+    split = tokens.index("=")
+
+    def terms(typed: Sequence[str | Fraction]) -> Linear:
+        left, right = (
+            _Reader("line", text, s).whole() for s in (typed[:split], typed[split + 1 :])
+        )
+        return left.plus(right, -1)
+
+    exact = [token.exact if isinstance(token, Typed) else token for token in tokens]
+    whole = terms(exact)
+    if not (whole.x or whole.y):
+        _refuse("line", text, "it holds neither x nor y")
+    # Whole coefficients, as in 8x − 10y, are exact; 0.53 has been rounded.
+    nudged = [
+        terms([*exact[:at], token.exact - token.half_unit, *exact[at + 1 :]])
+        for at, token in enumerate(tokens)
+        if isinstance(token, Typed) and "." in token.text
+    ]
+    subject = tokens[0] if split == 1 and isinstance(tokens[0], str) else None
+    return Equation(text.strip(), whole, tuple(nudged), subject)
+
+
+def read_rescaling(variable: str, text: str) -> tuple[Fraction, Fraction]:
+    """The factor and the shift in `1.8x+32`. A bare number is a factor.
+
+    >>> read_rescaling("x", "(x - 32) * 5/9")
+    (Fraction(5, 9), Fraction(-160, 9))
+    """
+    about = f"rescale_{variable}"
+    tokens = [t.exact if isinstance(t, Typed) else t for t in _tokens(about, text, {})]
+    terms = _Reader(about, text, tokens).whole()
+    times, add = getattr(terms, variable), terms.constant
+    if not any(token in ("x", "y") for token in tokens):
+        times, add = add, Fraction(0)
+    if not times or (terms.x and terms.y):
+        _refuse(about, text, f"it must be a multiple of {variable} alone, plus a constant")
+    return times, add
+
+
+def roles(equations: Sequence[Equation]) -> dict[str, Equation]:
+    """Which variable each line predicts. Of two, y on x is the flatter, so that r² is at most 1."""
+    if len(equations) == 1:
+        [only] = equations
+        return {"x" if only.subject == "x" or not only.terms.y else "y": only}
+    first, second = equations
+    one, two = abs(first.terms.x * second.terms.y), abs(second.terms.x * first.terms.y)
+    if one > two or (one == two and first.subject == "x"):
+        first, second = second, first
+    if not (first.terms.y and second.terms.x):
+        raise SdlineError(
+            f"The lines {first.text!r} and {second.text!r} hold only one variable between them. "
+            "Give one line that predicts y and one that predicts x.",
+            about="line",
+        )
+    return {"y": first, "x": second}
+
+
+def _refuse(about: str, text: str, why: str) -> NoReturn:
+    example = "y=0.5x+2 or 8x-10y+66=0" if about == "line" else f"1.8{about[-1]}+32"
+    raise SdlineError(f"{about} is {text!r}, but {why}. Type it like {example}.", about=about)
+
+
+def _tokens(about: str, text: str, names: Mapping[str, str]) -> list[str | Typed]:
+    if len(text) > _LONGEST:
+        raise SdlineError(f"{about} has over {_LONGEST} characters; shorten it.", about=about)
+    variables = {name: v for name, v in {**_SPELLINGS, **names}.items() if name.strip()}
+    spelled = "|".join(map(re.escape, sorted(variables, key=len, reverse=True)))
+    pattern = rf"({spelled})|({_NUMBER})|([-+*/()=])|(\w+|\S)"
+    tokens: list[str | Typed] = []
+    for name, number, sign, other in re.findall(pattern, text.translate(_PLAIN).lower()):
+        if other:
+            _refuse(about, text, f"{other!r} has no place in a straight line in x and y")
+        tokens.append(variables[name] if name else parse_number(about, number) if number else sign)
+    if tokens.count("(") > _DEEPEST:
+        _refuse(about, text, f"it has over {_DEEPEST} brackets")
+    return tokens
+
+
+class _Reader:
+    """sum = product {(+ | −) product}; product = factor {[* | /] factor}."""
+
+    def __init__(self, about: str, text: str, tokens: Sequence[str | Fraction]) -> None:
+        self.about, self.text, self.rest = about, text, list(reversed(tokens))
+
+    def refuse(self, why: str) -> NoReturn:
+        _refuse(self.about, self.text, why)
+
+    def take(self, *signs: str) -> str | Fraction | None:
+        return self.rest.pop() if self.rest and self.rest[-1] in signs else None
+
+    def whole(self) -> Linear:
+        total = self.sum()
+        if self.rest:
+            self.refuse("a sign or a bracket is missing")
+        return total
+
+    def sum(self) -> Linear:
+        total = self.product()
+        while sign := self.take("+", "-"):
+            total = total.plus(self.product(), 1 if sign == "+" else -1)
+        return total
+
+    def product(self) -> Linear:
+        value = self.factor()
+        while self.rest and self.rest[-1] in ("*", "/", "(", "x", "y"):
+            dividing = self.take("*", "/") == "/"
+            other = self.factor()
+            if other.x or other.y:
+                if dividing or value.x or value.y:
+                    self.refuse("that is not a straight line")
+                value, other = other, value
+            if dividing and not other.constant:
+                self.refuse("it divides by 0")
+            value = value.times(1 / other.constant if dividing else other.constant)
+        return value
+
+    def factor(self) -> Linear:
+        sign = Fraction(1)
+        while unary := self.take("+", "-"):
+            sign *= 1 if unary == "+" else -1
+        token = self.rest.pop() if self.rest else None
+        if isinstance(token, Fraction):
+            return Linear(constant=sign * token)
+        if token in ("x", "y"):
+            return Linear(x=sign) if token == "x" else Linear(y=sign)
+        if token != "(":
+            self.refuse("a number or a variable is missing")
+        inside = self.sum()
+        if not self.take(")"):
+            self.refuse("a bracket is left open")
+        return inside.times(sign)

@@ -1,0 +1,224 @@
+"""From what a user typed to the values that the solver starts from."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from sdline.core import validation
+from sdline.core.errors import SdlineError
+from sdline.core.findings import Finding
+from sdline.core.typed import Typed, canonical_name, parse_number
+from sdline.solver import equations
+from sdline.solver.arithmetic import decimal, quoted
+from sdline.solver.expressions import symbol
+from sdline.solver.quantities import INTERVALS, QUANTITIES, VOCABULARY, ends
+from sdline.solver.steps import Step, title_for
+
+Pairs: TypeAlias = Mapping[str, Any] | Iterable[tuple[str, Any]]
+
+_NAMES = (*VOCABULARY, "line")
+_BETWEEN_ENDS = re.compile(r"\s*(?:,|;|\bto\b|\.\.)\s*")
+_PRIORITY = {name: place for place, name in enumerate(QUANTITIES)}
+_LINE_NAMES = {"y": ("slope", "intercept"), "x": ("slope_x_on_y", "intercept_x_on_y")}
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """One thing that the user gave."""
+
+    name: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"the line {self.text}" if self.name == "line" else f"{self.name} = {self.text}"
+
+
+@dataclass(frozen=True, slots=True)
+class Given:
+    name: str
+    value: Decimal
+    margin: Decimal = Decimal(0)
+    """How far rounding may have moved it."""
+    sources: tuple[Source, ...] = ()
+    steps: tuple[Step, ...] = ()
+    """How it came from its sources, unless it was typed as it stands."""
+    firm: bool = False
+    """Whether it is kept even where other givens repeat it."""
+
+
+@dataclass(slots=True)
+class Reading:
+    """`givens` may name a quantity twice, where a line repeats a typed slope or intercept."""
+
+    givens: list[Given] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+
+def pairs_of(pairs: Pairs) -> list[tuple[str, Any]]:
+    """Under their canonical names, leaving out what is None or blank, as a form's fields are."""
+    listed = pairs.items() if isinstance(pairs, Mapping) else pairs
+    return [
+        (canonical_name(name, _NAMES), value)
+        for name, value in listed
+        if value is not None and not (isinstance(value, str) and not value.strip())
+    ]
+
+
+def read_givens(pairs: Pairs, name_x: str = "x", name_y: str = "y") -> Reading:
+    typed: dict[str, Any] = {}
+    lines: list[Any] = []
+    for name, value in pairs_of(pairs):
+        if name == "line":
+            lines += value if isinstance(value, list | tuple) else [value]
+        elif name in typed:
+            raise SdlineError(
+                f"{name} is given twice, as {typed[name]} and {value}. Keep one.", about=name
+            )
+        else:
+            typed[name] = value
+    givens = [given for name, value in typed.items() for given in _givens(name, value)]
+    _check_together({given.name: given.value for given in givens})
+    reading = _read_lines([str(line) for line in lines if str(line).strip()], name_x, name_y)
+    reading.givens = sorted(givens + reading.givens, key=lambda given: _PRIORITY[given.name])
+    return reading
+
+
+def typed_number(name: str, value: Any) -> Typed:
+    """A number or its text. A percentile may be typed as 90, 90% or 90th."""
+    if not isinstance(value, str):
+        validation.finite(name, value)
+    text = str(value).strip()
+    if text.startswith(("<", ">", "≤", "≥")):
+        raise SdlineError(
+            f"{name} is {text!r}, a bound. Give its value, or use sdline check.", about=name
+        )
+    if "percentile" in name:
+        text = re.sub(r"(%|st|nd|rd|th)$", "", text)
+    return parse_number(name, text)
+
+
+def _givens(name: str, value: Any) -> list[Given]:
+    if name not in INTERVALS:
+        typed = typed_number(name, value)
+        return [_given(name, typed, Source(name, typed.text))]
+    parts = _BETWEEN_ENDS.split(value.strip("[]() ")) if isinstance(value, str) else value
+    both = [typed_number(name, part) for part in parts] if isinstance(parts, Iterable) else []
+    if len(both) != 2 or both[0].exact > both[1].exact:
+        raise SdlineError(
+            f"{name} is {value!r}; give its low end and then its high end, like 0.2,0.9.",
+            about=name,
+        )
+    source = Source(name, f"[{both[0].text}, {both[1].text}]")
+    return [_given(end, typed, source) for end, typed in zip(ends(name), both, strict=True)]
+
+
+def _given(name: str, typed: Typed, source: Source) -> Given:
+    _check_range(name, typed)
+    # Nobody who types n = 50, a bare 0 or r = 1 means "to the nearest whole number".
+    bare = typed.half_unit == Fraction(1, 2)
+    exact = name in ("n", "ddof", "level") or (
+        bare and (typed.exact == 0 or name in ("r", "r_squared"))
+    )
+    return Given(name, decimal(typed.exact), decimal(typed.half_unit * (not exact)), (source,))
+
+
+def _check_range(name: str, typed: Typed) -> None:
+    if name == "n":
+        validation.count(name, typed.exact, 2)
+    elif name == "ddof":
+        validation.ddof(int(typed.exact) if typed.exact.denominator == 1 else typed.value)
+    elif name == "level":
+        validation.level(typed.value)
+    bounds = QUANTITIES[name].bounds
+    at_an_end = typed.exact in (bounds.low, bounds.high)
+    if bounds.low <= typed.exact <= bounds.high and not (bounds.open and at_an_end):
+        return
+    rule = f"it must {range_of(name)}"
+    if (bounds.low, bounds.high) == (0, 1) and 1 < typed.exact <= 100:
+        rule += f". For a percentage, type {typed.text}%"
+    if name == "sd_x" and at_an_end:
+        rule = "x is then constant, so there is no line. Use an x that varies"
+    raise SdlineError(f"{name} is {typed.text}; {rule}.", about=name)
+
+
+def range_of(name: str) -> str:
+    """What a quantity must do, such as "lie between −1 and 1"."""
+    bounds = QUANTITIES[name].bounds
+    low = quoted(bounds.low)
+    if bounds.high == float("inf"):
+        return f"be above {low}" if bounds.open else f"be {low} or more"
+    return f"lie {'strictly ' * bounds.open}between {low} and {quoted(bounds.high)}"
+
+
+def _check_together(values: Mapping[str, Decimal]) -> None:
+    if "y_above" in values and "y_below" in values and values["y_above"] >= values["y_below"]:
+        raise SdlineError(
+            f"y_above is {quoted(values['y_above'])} and y_below is {quoted(values['y_below'])}, "
+            "so nothing lies between them. Make y_above the smaller.",
+            about="y_above",
+        )
+    if values.get("sd_y") == 0 and values.get("r"):
+        raise SdlineError(
+            f"sd_y is 0, but a constant y has no correlation, and r is {quoted(values['r'])}. "
+            "Give an sd_y above 0, or leave r out.",
+            about="sd_y",
+        )
+
+
+def _read_lines(texts: Sequence[str], name_x: str, name_y: str) -> Reading:
+    reading = Reading()
+    if len(texts) > 2:
+        raise SdlineError(f"line is given {len(texts)} times; give it once or twice.", about="line")
+    if not texts:
+        return reading
+    roles = equations.roles([equations.read_equation(text, name_x, name_y) for text in texts])
+    named = {"y": f"{name_y} on {name_x}", "x": f"{name_x} on {name_y}"}
+    for variable, equation in roles.items():
+        reading.givens += _line_givens(variable, equation, decided=len(roles) == 2)
+    if any(equation.subject != variable for variable, equation in roles.items()):
+        said = ", and ".join(f"{e.text} is the line of {named[v]}" for v, e in roles.items())
+        message = (
+            f"{said}: the other way round, r² would be above 1."
+            if len(roles) == 2
+            else f"This takes it that {said}. For the other line, type it as x = …"
+        )
+        if len({e.terms.x / e.terms.y if e.terms.y else None for e in roles.values()}) == len(
+            roles
+        ):
+            reading.findings.append(Finding("line_roles", message))
+    return reading
+
+
+def _line_givens(variable: str, equation: equations.Equation, *, decided: bool) -> list[Given]:
+    a, b, c = map(symbol, "ABC")
+    own, other = (b, a) if variable == "y" else (a, b)
+    terms = equation.terms
+    coefficients = {"A": terms.x, "B": terms.y, "C": -terms.constant}
+    quoted_line = equation.text.replace("{", "{{").replace("}", "}}")
+    reason = f"Write {quoted_line} as A·x + B·y = C, and solve it for {variable}."
+    choice = f" This is the line that predicts {{{variable}}}, as r² cannot be above 1." * decided
+    givens = []
+    for name, formula, (value, margin) in zip(
+        _LINE_NAMES[variable], (-other / own, c / own), equation.solved_for(variable), strict=True
+    ):
+        if any(size and not 1e-300 < abs(size) < 1e300 for size in (value, *terms)):
+            raise SdlineError(
+                f"line is {equation.text!r}, whose sizes are out of range.", about="line"
+            )
+        given = Given(name, decimal(value), decimal(margin), (Source("line", equation.text),))
+        if equation.subject != variable:
+            step = Step(
+                quantity=name,
+                value=float(value),
+                formula=formula,
+                inputs={used: float(coefficients[used]) for used in formula.names()},
+                rule="rearrange a line",
+                title=title_for(name),
+                reason=reason + (choice if name.startswith("slope") else ""),
+            )
+            given = replace(given, steps=(step,))
+        givens.append(given)
+    return givens

@@ -1,0 +1,132 @@
+"""A problem as it was posed: its givens, any changes to the sample, and the cases that result."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+
+from sdline.core.errors import ContradictionError, SdlineError
+from sdline.core.findings import Finding
+from sdline.solver.arithmetic import quoted_apart, subtract
+from sdline.solver.cases import Case, cases_of
+from sdline.solver.conflicts import Clash, smallest
+from sdline.solver.derivation import Derivation, derive, same
+from sdline.solver.editing import Changes
+from sdline.solver.givens import Given, Pairs, Source, read_givens
+from sdline.solver.quantities import NORMAL_CLOUD, SETTINGS
+from sdline.solver.relations import Band
+
+_DEFAULTS = (Given("ddof", Decimal(1)), Given("level", Decimal("0.95")))
+_OF_ONE_CASE = (
+    *("x", "y", "z_", "predicted_", "sd_line_x", "sd_line_y", "residual", "mean_ci", "prediction_"),
+    *NORMAL_CLOUD,
+)
+
+
+@dataclass(slots=True)
+class Problem:
+    givens: list[Given]
+    find: tuple[str, ...] = ()
+    findings: list[Finding] = field(default_factory=list)
+    clashes: list[Clash] = field(default_factory=list)
+    done: list[str] = field(default_factory=list)
+    """The changes made so far, in words."""
+
+    @property
+    def band(self) -> Band | None:
+        named = {given.name for given in self.givens} | set(self.find)
+        above, below = "y_above" in named, "y_below" in named
+        return "between" if above and below else "above" if above else "below" if below else None
+
+    def cases(self) -> list[Case]:
+        """What the givens allow. Any that clash are set aside in `clashes`."""
+        self._align_paired_t()
+        while True:
+            try:
+                return cases_of(_by_name(self.givens), self.band)
+            except Clash as clash:
+                self.clashes.append(least := smallest(clash, self._sources(), self._clash_among))
+                self.givens = [
+                    given
+                    for given in self.givens
+                    if given.name in SETTINGS or not set(given.sources) & set(least.sources)
+                ]
+
+    def apply(self, changes: Changes) -> None:
+        """Change the sample. What is given about one case is taken to describe the new sample."""
+        ddof = [given for given in self.givens if given.name == "ddof"]
+
+        def solved(pairs: Pairs) -> Derivation:
+            givens = read_givens(pairs).givens
+            shared = [] if any(given.name == "ddof" for given in givens) else ddof
+            other = Problem(shared + givens)
+            found = other._only_case()
+            if other.clashes:
+                raise ContradictionError(
+                    f"In the pooled sample, {other.clashes[0].conflict().message}"
+                )
+            return found
+
+        operations = changes.operations(solved)
+        if not operations:
+            return
+        of_case = [given for given in self.givens if _is_of_one_case(given.name)]
+        self.givens = [given for given in self.givens if given not in of_case]
+        for source, phrase, operation in operations:
+            before = self._only_case()
+            if self.clashes:
+                return
+            self.givens = list(operation(before, source=source).values())
+            self.done.append(phrase)
+        self.givens += of_case
+
+    def _only_case(self) -> Derivation:
+        first, *others = self.cases()
+        if others:
+            raise SdlineError(
+                f"These givens leave {first.choices[0]} open between two values, so the sample "
+                f"cannot be changed. Give {first.choices[0]} itself.",
+                about=first.choices[0],
+            )
+        self.findings += first.findings
+        return first.found
+
+    def _sources(self) -> list[Source]:
+        givens = (given for given in self.givens if given.name not in SETTINGS)
+        return list(dict.fromkeys(source for given in givens for source in given.sources))
+
+    def _clash_among(self, sources: Sequence[Source]) -> Clash | None:
+        chosen = [g for g in self.givens if g.name in SETTINGS or set(g.sources) <= set(sources)]
+        try:
+            cases_of(_by_name(chosen), self.band, numerically=False)
+        except Clash as clash:
+            return clash
+        return None
+
+    def _align_paired_t(self) -> None:
+        """Papers often test before minus after, or print the size of t alone."""
+        given = {given.name: given for given in self.givens}
+        if "paired_t" not in given:
+            return
+        others = {each.name: each for each in (*_DEFAULTS, *self.givens) if each.name != "paired_t"}
+        values, t = derive(others, self.band).values, given["paired_t"]
+        if {"mean_x", "mean_y"} <= values.keys() and t.value * (
+            values["mean_y"] - values["mean_x"]
+        ) < 0:
+            self.givens[self.givens.index(t)] = replace(t, value=t.value.copy_negate())
+            message = "paired_t is taken with the other sign, since a change here is y minus x."
+            self.findings.append(Finding("sign", message))
+
+
+def _is_of_one_case(name: str) -> bool:
+    return name.startswith(_OF_ONE_CASE) and name != "residual_sd"
+
+
+def _by_name(givens: Iterable[Given]) -> dict[str, Given]:
+    named: dict[str, Given] = {}
+    for given in givens:
+        first = named.setdefault(given.name, given)
+        gap = abs(subtract(first.value, given.value))
+        if gap > first.margin + given.margin and not same(given.name, first.value, given.value):
+            why = f"the line's {given.name} is {quoted_apart(given.value, first.value)}"
+            raise Clash(first.sources + given.sources, why, given.steps)
+    return {default.name: default for default in _DEFAULTS} | named

@@ -1,0 +1,229 @@
+"""Givens that fix a quantity only jointly, so that no one form of the table gives it.
+
+Every quantity is a function of ten free numbers. The rank of the givens' gradients says whether
+they fix anything that the table has not found. If so, the equations are solved from many starting
+points at once, and a value counts only if all solutions agree on it, or on a few alternatives.
+"""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sdline.core import distributions
+from sdline.solver.derivation import Derivation, general_routes
+from sdline.solver.expressions import OPERATORS, Functions
+from sdline.solver.quantities import QUANTITIES, SETTINGS
+from sdline.solver.relations import Band
+
+Array: TypeAlias = NDArray[np.float64]
+
+_FREE = ("sd_x", "sd_y", "r", "n", "mean_x", "mean_y", "x", "y", "y_above", "y_below")
+_ORDINARY_POINT = (0.31, -0.47, 0.62, 2.3, 1.1, -0.83, 0.71, -0.53, -0.29, 0.94)
+_STARTS = 400
+_ROUNDS = 80
+_MOST_ALTERNATIVES = 4
+_FEWEST_SOLUTIONS = 8
+_NUDGE = 1e-6
+_SOLVED = 1e-13
+_DEPENDENT = 1e-6
+
+
+def _normal_quantile(share: Any) -> float:
+    return distributions.normal_quantile(float(share))
+
+
+def _t_beyond(p: Any, df: Any) -> Any:
+    return distributions.t_critical(1 - p, df)
+
+
+_ARRAYS: Functions = {
+    **OPERATORS,
+    "sqrt": np.sqrt,
+    "abs": np.abs,
+    "sign": np.sign,
+    "tanh": np.tanh,
+    "normal_cdf": np.vectorize(distributions.normal_cdf, otypes=[float]),
+    "normal_quantile": _normal_quantile,
+    "two_sided_p": distributions.two_sided_p,
+    "t_beyond": _t_beyond,
+}
+# A rank depends on which arguments a function has, not on its shape; these spare loading SciPy.
+_STAND_INS: Functions = {
+    **_ARRAYS,
+    "two_sided_p": lambda t, df: (1 + t * t / df) ** (-df / 3),
+    "t_beyond": lambda p, df: (1 - p) * (2 + 3 / df),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Root:
+    """A value of the quantity `name` at which the givens `inputs` all hold."""
+
+    name: str
+    value: float
+    margin: float
+    inputs: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class _Model:
+    band: Band | None
+    settings: Mapping[str, float]
+    functions: Functions
+
+    def at(self, points: Array, names: Iterable[str]) -> Array:
+        """A column for each name. The last axis of `points` holds the free numbers, unbounded."""
+        free = dict(zip(_FREE, np.moveaxis(points, -1, 0), strict=True))
+        values: dict[str, Any] = {**self.settings, "r": np.tanh(free["r"])}
+        values["n"] = 2 + np.exp(free["n"])
+        for v in "xy":
+            values[f"sd_{v}"] = np.exp(free[f"sd_{v}"])
+            values[f"mean_{v}"] = values[f"sd_{v}"] * np.sinh(free[f"mean_{v}"])
+        for name in ("x", "y", "y_above", "y_below"):
+            values[name] = values[f"mean_{name[0]}"] + values[f"sd_{name[0]}"] * np.sinh(free[name])
+        routes = general_routes(frozenset(_FREE), self.band)
+
+        def value(name: str) -> Any:
+            if name not in values:
+                inputs = {used: value(used) for used in routes[name].inputs}
+                values[name] = routes[name].expr.evaluate(inputs, self.functions)
+            return values[name]
+
+        return np.stack([value(name) for name in names], axis=-1)
+
+    def gradients(self, points: Array, names: Sequence[str]) -> Array:
+        """A row for each name, by central differences."""
+        nudges = _NUDGE * np.eye(len(_FREE))
+        up, down = (self.at(points[..., None, :] + side * nudges, names) for side in (1, -1))
+        return np.swapaxes(up - down, -1, -2) / (2 * _NUDGE)
+
+
+@cache
+def _directions(band: Band | None) -> dict[str, Array]:
+    """Each quantity's gradient at an ordinary point, as a unit vector."""
+    reached = {*_FREE, *general_routes(frozenset(_FREE), band)} - {"sign_r"}
+    names = [name for name in QUANTITIES if name in reached]
+    model = _Model(band, {"ddof": 1, "level": 0.95}, _STAND_INS)
+    rows = model.gradients(np.array(_ORDINARY_POINT), names)
+    return dict(zip(names, rows / np.linalg.norm(rows, axis=1, keepdims=True), strict=True))
+
+
+@lru_cache(maxsize=4096)
+def fixed_by(names: tuple[str, ...], band: Band | None) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Those of `names` that are independent, and all that they fix up to a few alternatives."""
+    directions = _directions(band)
+    places = {name: place for place, name in enumerate(directions)}
+    left = np.array(list(directions.values()))
+    independent = []
+    for name in filter(places.__contains__, names):
+        if (size := np.linalg.norm(left[places[name]])) > _DEPENDENT:
+            independent.append(name)
+            unit = left[places[name]] / size
+            left -= np.outer(left @ unit, unit)
+    spanned = np.linalg.norm(left, axis=1) <= _DEPENDENT
+    return tuple(independent), tuple(name for name in directions if spanned[places[name]])
+
+
+def unfound(found: Derivation) -> list[str]:
+    """What the givens fix, and the table has not reached."""
+    values = found.values
+    if values.get("r_squared") in (0, 1) or values.get("sd_y") == 0 or values.get("n") == 2:
+        return []  # what is missing then is undefined
+    _, fixed = fixed_by(tuple(found.givens), found.band)
+    wanted = (name for name in fixed if name not in values and not QUANTITIES[name].helper)
+    return [name for name in wanted if not name.endswith(("_low", "_high"))]
+
+
+@np.errstate(all="ignore")
+def roots(found: Derivation, wanted: Sequence[str]) -> list[Root] | None:
+    """Every value of the first of `wanted` that has only a few. None if nothing solves the givens."""
+    equations, _ = fixed_by(tuple(found.givens), found.band)
+    model = _Model(found.band, {name: float(found.values[name]) for name in SETTINGS}, _ARRAYS)
+    known = {name: float(value) for name, value in found.values.items()}
+    points = _solutions(model, {name: known[name] for name in equations}, _starts(known))
+    if "sign_r" in known:
+        points = points[np.sign(points[:, _FREE.index("r")]) == known["sign_r"]]
+    if len(points) < _FEWEST_SOLUTIONS:
+        return None
+    margins = np.array([float(found.givens[name].margin) for name in equations])
+    for name in sorted(wanted, key=lambda name: name not in ("n", "r")):
+        values = model.at(points, [name])[:, 0]
+        order = np.argsort(values)
+        noise = 1e-7 * abs(values[order]) + 1e-10 * np.linalg.norm(
+            model.gradients(points[order], [name])[:, 0], axis=1
+        )
+        groups = np.split(order, np.flatnonzero(np.diff(values[order]) > noise[1:]) + 1)
+        if len(groups) <= _MOST_ALTERNATIVES and np.isfinite(noise).all():
+            middles = (group[len(group) // 2] for group in groups)
+            return [_root(model, points[at], name, equations, margins) for at in middles]
+    return []
+
+
+def _root(model: _Model, point: Array, name: str, equations: Sequence[str], margins: Array) -> Root:
+    rows = model.gradients(point, [name, *equations])
+    sizes = np.linalg.norm(rows, axis=1)
+    shares = np.linalg.lstsq((rows[1:] / sizes[1:, None]).T, rows[0] / sizes[0], rcond=None)[0]
+    # Twice the first-order effect of the givens' rounding, to allow for curvature.
+    margin = 2 * sizes[0] * (abs(shares) @ (margins / sizes[1:]) + 1e-11)
+    value = float(model.at(point, [name])[0])
+    short = round(value, 6 - math.floor(math.log10(sizes[0])))
+    inputs = tuple(used for used, share in zip(equations, shares, strict=True) if abs(share) > 1e-7)
+    return Root(name, short if abs(short - value) < 1e-11 * sizes[0] else value, margin, inputs)
+
+
+def _starts(known: Mapping[str, float]) -> Array:
+    """Seeded points, spread widely round the sizes that the known values suggest."""
+    sized = [(QUANTITIES[name].units, math.log(abs(v))) for name, v in known.items() if v]
+    log_sds = np.linalg.lstsq(*map(np.array, zip(*sized, strict=True)), rcond=None)[0]
+    centre = np.array([*(log_sds - 1), 0, 3, 0, 0, 0, 0, 0, 0])
+    spread = np.array([2, 2, 1.2, 1.5, 2.5, 2.5, 1.2, 1.2, 1, 1])
+    starts = centre + spread * np.random.default_rng(0).standard_normal((_STARTS, len(_FREE)))
+    for name, free in (("sd_x", np.log), ("sd_y", np.log), ("r", np.arctanh)):
+        if name in known:
+            starts[:, _FREE.index(name)] = free(known[name])
+    return starts
+
+
+def _solutions(model: _Model, targets: Mapping[str, float], points: Array) -> Array:
+    """Levenberg-Marquardt from every start at once; the points that solve every equation."""
+    names, wanted = list(targets), np.array(list(targets.values()))
+    scale = np.where(wanted == 0, 1, abs(wanted))
+
+    def misses(at: Array) -> tuple[Array, Array]:
+        """On the arcsinh scale, which treats a miss by a factor of 1000 gently, and its slope."""
+        ratio = model.at(at, names) / scale
+        return np.arcsinh(ratio) - np.arcsinh(wanted / scale), 1 / (scale * np.hypot(1, ratio))
+
+    damping = np.full(len(points), 1e-1)
+    miss, slope = misses(points)
+    for _ in range(_ROUNDS):
+        active = np.flatnonzero(damping < 1e6)
+        if not len(active):
+            break
+        rows = np.nan_to_num(
+            model.gradients(points[active], names) * slope[active, :, None], 0, 0, 0, 0
+        )
+        normal = rows @ np.swapaxes(rows, 1, 2)
+        floor = 1e-14 * np.trace(normal, axis1=1, axis2=2) + 1e-300
+        normal += (damping[active] * (miss[active] ** 2).sum(1) + floor)[:, None, None] * np.eye(
+            len(names)
+        )
+        step = (np.swapaxes(rows, 1, 2) @ np.linalg.solve(normal, miss[active, :, None]))[..., 0]
+        trial = points[active] - step
+        trial_miss, trial_slope = misses(trial)
+        better = (trial_miss**2).sum(1) < (miss[active] ** 2).sum(1)
+        moved = active[better]
+        points[moved], miss[moved], slope[moved] = (
+            trial[better],
+            trial_miss[better],
+            trial_slope[better],
+        )
+        damping[active] *= np.where(better, 0.5, 8)
+    steepness = np.linalg.norm(model.gradients(points, names) * slope[..., None], axis=-1)
+    solved: Array = points[(abs(miss) <= _SOLVED * np.maximum(1, steepness)).all(axis=1)]
+    return solved

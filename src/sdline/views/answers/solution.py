@@ -1,0 +1,131 @@
+"""A solution: what was asked for first, then the lines and predictions, then the working."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from sdline.solver.conflicts import listed
+from sdline.solver.marking import Mark
+from sdline.solver.quantities import FIVE, INTERVALS, NORMAL_CLOUD, ends
+from sdline.solver.solution import Solution
+from sdline.solver.steps import quantity_of
+from sdline.views import numbers
+from sdline.views.answers.solution_steps import unit_of, usual_digits, working
+from sdline.views.answers.solution_traps import traps
+from sdline.views.document import Document, Facts, Heading, Paragraph, Table
+from sdline.views.render import blocks_of
+
+_BESIDE_A_SUMMARY = ("x", "y", "residual", "sd_change", "y_above", "y_below", *NORMAL_CLOUD)
+
+
+def describe(result: Solution, *, steps: bool = False) -> Document:
+    blocks: Document = [Paragraph(conflict.message, lead=True) for conflict in result.conflicts]
+    if not result.conflicts:
+        blocks += [Paragraph(f"After {listed(result.changes)}:")] if result.changes else []
+        blocks += _asked(result) if result.find else _everything(result)
+        blocks += _alternatives(result)
+        if warnings := [Paragraph(trap) for trap in traps(result, steps=steps)]:
+            blocks += [Heading("Take care"), *warnings] if steps else warnings
+    if steps and result.steps:
+        blocks.append(working(result))
+    return blocks
+
+
+def shown(solution: Solution, name: str, value: Any) -> str:
+    """A value with its unit."""
+    if value is None:
+        return numbers.UNDEFINED
+    if name in INTERVALS:
+        text = numbers.interval(value)
+    elif name.startswith("share_"):
+        return f"{numbers.number(value)} ({numbers.percent(value)})"
+    else:
+        text = numbers.number(value, usual_digits(name, value, solution.values))
+    return numbers.with_unit(text, unit_of(ends(name)[0], solution.labels))
+
+
+def _meaning(solution: Solution, name: str) -> str:
+    meaning = INTERVALS[name][0] if name in INTERVALS else quantity_of(name).meaning
+    if name in INTERVALS:
+        meaning += f", at {numbers.percent(solution.level, 6)}"
+    elif name.startswith("share_"):
+        limits = [
+            f"{side} {shown(solution, f'y_{side}', limit)}"
+            for side in ("above", "below")
+            if (limit := solution.values.get(f"y_{side}")) is not None
+        ]
+        meaning += (
+            f" with {{y}} {' and '.join(limits).replace('{', '{{').replace('}', '}}')}"
+            * bool(limits)
+        )
+    return meaning.format(x=solution.labels.name_x, y=solution.labels.name_y)
+
+
+def _facts(solution: Solution, names: Sequence[str]) -> Document:
+    rows = [
+        (f"{name} = {shown(solution, name, solution.values[name])}", _meaning(solution, name))
+        for name in names
+        if name in solution.values
+    ]
+    return [Facts(rows)] if rows else []
+
+
+def _asked(solution: Solution) -> Iterator[Paragraph]:
+    marks = {mark.name: mark for mark in solution.marks}
+    for name in solution.find:
+        if name in marks and marks[name].correct is not None:
+            yield Paragraph(_verdict(solution, marks[name]), lead=True)
+        elif name in solution.values:
+            value = shown(solution, name, solution.values[name])
+            yield Paragraph(f"{name} = {value}: {_meaning(solution, name)}.", lead=True)
+
+
+def _verdict(solution: Solution, mark: Mark) -> str:
+    truth = shown(solution, mark.name, mark.expected)
+    if mark.correct:
+        return f"Right: {mark.name} = {truth}."
+    return f"Not right: {mark.name} is {truth}, not {mark.answer}. {mark.message}"
+
+
+def _everything(solution: Solution) -> Document:
+    summary, values = solution.summary, solution.values
+    if summary is None:
+        facts = _facts(solution, solution.answers)
+        if not facts and not solution.alternatives:
+            return [Paragraph("Nothing more follows from these givens.")]
+        return _line(solution) + facts
+    recovered = () if solution.changes else ("n", *FIVE)
+    blocks = _facts(solution, [name for name in solution.answers if name in recovered])
+    blocks += blocks_of(summary)
+    if "x" in values:
+        blocks += blocks_of(summary.predict_y(values["x"]))
+    if "y" in values and summary.r is not None and ("x" not in values or "y" in solution.givens):
+        blocks += blocks_of(summary.predict_x(values["y"]))
+    return blocks + _facts(
+        solution, [name for name in solution.answers if name in _BESIDE_A_SUMMARY]
+    )
+
+
+def _line(solution: Solution) -> Document:
+    """The line of y on x as an equation, where it was not simply given."""
+    s, labels = solution, solution.labels
+    if s.slope is None or s.intercept is None or not {"slope", "intercept"} & set(s.answers):
+        return []
+    reach = max(abs(s.mean_x or 0), abs(s.x or 0))
+    spread = s.sd_y or abs(s.mean_y or 0) / 10
+    line = numbers.equation(
+        labels.name_y, s.slope, s.intercept, labels.name_x, reach=reach, spread=spread
+    )
+    return [Paragraph(line, lead=True)]
+
+
+def _alternatives(solution: Solution) -> Document:
+    def cell(name: str, values: Mapping[str, Any]) -> str:
+        return shown(solution, name, values[name]) if name in values else "unknown"
+
+    rows = [
+        (name, *(cell(name, values) for values in solution.alternatives))
+        for name in solution.answers
+        if any(name in values for values in solution.alternatives)
+    ]
+    header = ("", "either", *["or"] * (len(solution.alternatives) - 1))
+    return [Table(header, rows)] if rows else []
