@@ -1,4 +1,4 @@
-"""Several answers share one figure: the first part's, with the other parts' predictions on it."""
+"""Several answers share one figure: the first part's, with the others' predictions and flags."""
 
 from typing import Any
 
@@ -9,6 +9,8 @@ from sdline.core.errors import SdlineError
 from sdline.core.prediction import Prediction
 from sdline.core.result import Result
 from sdline.core.summary import Summary
+from sdline.shape.logs import LogModel, LogPrediction
+from sdline.shape.result import Shape
 from sdline.views import plotting
 
 
@@ -20,10 +22,14 @@ def draw(result: Combined, ax: Axes, **options: Any) -> Axes:
     subject = _subject(result)
     if subject is None:
         raise SdlineError("This answer has no figure.")
-    if isinstance(subject, Summary | Prediction):
-        predictions = [part for part in result.parts if isinstance(part, Prediction)]
-        subject = subject.summary if isinstance(subject, Prediction) else subject
-        options = {"predictions": predictions} | options
+    if isinstance(subject, Prediction):
+        subject = subject.summary
+    if isinstance(subject, Summary | LogModel):
+        parts = result.parts
+        options = {
+            "predictions": [part for part in parts if isinstance(part, Prediction | LogPrediction)],
+            "shape": next((part for part in parts if isinstance(part, Shape)), None),
+        } | options
     return plotting.plot(subject, ax, **options)
 
 

@@ -12,3 +12,6 @@ def draw(result: Prediction, ax: Axes, **options: Any) -> Axes:
 
 def gallery(result: Prediction) -> list[dict[str, Any]]:
     return summary.gallery(result.summary)
+
+
+size = summary.size

@@ -8,12 +8,26 @@ from matplotlib.axes import Axes
 from sdline.core.errors import SdlineError
 from sdline.core.prediction import Prediction
 from sdline.core.summary import Summary
-from sdline.views.figures.kinds import lines
+from sdline.shape.result import Shape
+from sdline.views.figures.kinds import averages, bands, directions, lines, residuals
+from sdline.views.figures.kinds.request import Request
 from sdline.views.figures.parts.frame import Limits
+from sdline.views.plotting import SIZE
 
 _KINDS = {
     "lines": lines.draw_lines,
     "z": lines.draw_z_scores,
+    "averages": averages.draw_averages,
+    "directions": directions.draw_directions,
+    "wrong": lines.draw_wrong_line,
+    "bands": bands.draw_bands,
+    "residuals": residuals.draw_residuals,
+}
+_SIZES = {
+    "z": (6.2, 6.2),
+    "averages": (9.5, 4.8),
+    "directions": (9.5, 4.8),
+    "residuals": (7.5, 4.2),
 }
 
 
@@ -25,16 +39,32 @@ def draw(
     x: Any = None,
     y: Any = None,
     predictions: Sequence[Prediction] = (),
+    shape: Shape | None = None,
     limits: Limits | None = None,
 ) -> Axes:
-    """`x` and `y` are values whose predictions are traced, as are any ready `predictions`."""
+    """`x` and `y` are values whose predictions are traced, as are any ready `predictions`.
+
+    The points that `shape` flags are ringed.
+    """
     if kind not in _KINDS:
         raise SdlineError.unknown("figure", kind, _KINDS)
     asked = [(result.predict_y, x), (result.predict_x, y)]
     traced = [*predictions, *(predict(given) for predict, given in asked if given is not None)]
-    _KINDS[kind](result, ax, traced, limits)
+    _KINDS[kind](Request(result, traced, shape, limits), ax)
     return ax
 
 
 def gallery(result: Summary) -> list[dict[str, Any]]:
-    return [{"kind": "lines"}] + [{"kind": "z"}] * (result.r is not None)
+    varies, has_points = result.r is not None, result.cloud is not None
+    shown = {
+        "lines": True,
+        "residuals": varies and has_points,
+        "bands": varies and result.residual_sd is not None,
+        "z": varies,
+        "averages": varies and has_points,
+    }
+    return [{"kind": kind} for kind, wanted in shown.items() if wanted]
+
+
+def size(result: object, *, kind: str = "lines", **options: Any) -> tuple[float, float]:
+    return _SIZES.get(kind, SIZE)

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
+from sdline.core.errors import SdlineError
 from sdline.core.prediction import Prediction
 from sdline.core.summary import Summary
 from sdline.views import numbers
+from sdline.views.figures.kinds.request import Request
+from sdline.views.figures.kinds.residuals import ring_flagged
 from sdline.views.figures.parts import style
-from sdline.views.figures.parts.frame import Frame, Limits
+from sdline.views.figures.parts.frame import Frame
 from sdline.views.figures.parts.labels import Pair
 
 _EXAMPLE_SDS = 2.0
@@ -19,10 +22,9 @@ Case = tuple[str, float]
 """Which variable is predicted, and the other's z-score."""
 
 
-def draw_lines(
-    summary: Summary, ax: Axes, predictions: Sequence[Prediction], limits: Limits | None
-) -> None:
-    cases = cases_of(predictions)
+def draw_lines(request: Request, ax: Axes) -> None:
+    summary, predictions, limits = request.summary, request.predictions, request.limits
+    cases = _cases(predictions)
     frame = Frame(summary, ax, limits=limits, include=_ends(summary, cases))
     frame.dress(frame.facts())
     frame.cloud()
@@ -30,17 +32,37 @@ def draw_lines(
     frame.x_on_y()
     frame.sd_line()
     for prediction in predictions:
-        for case, label in zip(cases_of([prediction]), _in_units(prediction), strict=False):
+        for case, label in zip(_cases([prediction]), _in_units(prediction), strict=False):
             _trace(frame, case, label if len(cases) <= _MOST_TRACED else "")
+    if request.shape is not None:
+        ring_flagged(frame, request.shape)
     frame.averages()
     frame.explain_ellipse()
 
 
-def draw_z_scores(
-    summary: Summary, ax: Axes, predictions: Sequence[Prediction], limits: Limits | None
-) -> None:
+def draw_wrong_line(request: Request, ax: Axes) -> None:
+    """The classic slip: the slope of x on y, which is x per y, drawn as if it were y per x."""
+    summary = request.summary
+    if summary.r is None:
+        raise SdlineError(
+            f"{summary.name_y} is constant, so there is no line of x on y to misdraw."
+        )
+    frame = Frame(summary, ax, limits=request.limits)
+    slope, x, y = numbers.number(summary.x_on_y.slope), frame.name_x, frame.name_y
+    frame.dress(f"A tempting mistake: {slope} is {x} per {y}, not {y} per {x}")
+    frame.cloud()
+    ratio = np.clip(summary.sd_x / summary.sd_y, 1e-100, 1e100)
+    look = {"color": style.PURPLE, "linewidth": 2.6, "linestyle": (0, (1, 1))}
+    frame.line((1, summary.r * ratio**2), "WRONG: slope r·sd_x/sd_y", gid="wrong-line", **look)
+    frame.y_on_x()
+    frame.x_on_y()
+    frame.averages("")
+
+
+def draw_z_scores(request: Request, ax: Axes) -> None:
+    summary, predictions, limits = request.summary, request.predictions, request.limits
     r = summary.standardize().r or 0.0  # refuses a constant y
-    cases = cases_of(predictions)[:1] or [("y", _EXAMPLE_SDS)]
+    cases = _cases(predictions)[:1] or [("y", _EXAMPLE_SDS)]
     frame = Frame(summary, ax, standard=True, limits=limits, include=_ends(summary, cases))
     frame.dress(f"In z-scores: {frame.facts()}")
     for rule in (ax.axhline, ax.axvline):
@@ -60,7 +82,7 @@ def draw_z_scores(
     frame.averages("")
 
 
-def cases_of(predictions: Sequence[Prediction]) -> list[Case]:
+def _cases(predictions: Sequence[Prediction]) -> list[Case]:
     return [
         (prediction.target, float(z))
         for prediction in predictions

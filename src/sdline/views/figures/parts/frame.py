@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from matplotlib.axes import Axes
 
+from sdline.core.errors import SdlineError
 from sdline.core.summary import Summary
 from sdline.sources.sampling import Scatter, scatter_of
 from sdline.views import numbers
@@ -34,6 +35,15 @@ def span(values: Any) -> Pair:
     low, high = float(np.min(values)), float(np.max(values))
     margin = (high - low) * _MARGIN or 1
     return low - margin, high + margin
+
+
+def _checked(limits: Limits) -> Limits:
+    ends = np.array(limits, dtype=float)
+    if ends.shape != (2, 2) or not (np.isfinite(ends).all() and (ends[:, 0] < ends[:, 1]).all()):
+        raise SdlineError(
+            f"limits is {limits}. Give ((left, right), (bottom, top)), each pair in rising order."
+        )
+    return limits
 
 
 class Frame:
@@ -65,10 +75,9 @@ class Frame:
             self.span_x = self.span_y = -reach, reach
             ax.set_aspect("equal")
         if limits is not None:
-            self.span_x = self.x.z(limits[0][0]), self.x.z(limits[0][1])
-            self.span_y = self.y.z(limits[1][0]), self.y.z(limits[1][1])
-        ax.set_xlim(*map(self.x.at, self.span_x))
-        ax.set_ylim(*map(self.y.at, self.span_y))
+            (left, right), (bottom, top) = _checked(limits)
+            self.span_x = self.x.z(left), self.x.z(right)
+            self.span_y = self.y.z(bottom), self.y.z(top)
         ax.patch.set_gid("frame")
 
         names = style.one_line(summary.name_x), style.one_line(summary.name_y)
@@ -76,8 +85,11 @@ class Frame:
         self.name_x, self.name_y = ("x", "y") if self._lettered else names
 
     def dress(self, title: str) -> None:
+        """Fix the limits and name the axes. Call it before drawing anything."""
         x = "x: " * (self._lettered and self.summary.name_x != "x")
         y = "y: " * (self._lettered and self.summary.name_y != "y")
+        self.ax.set_xlim(*map(self.x.at, self.span_x))
+        self.ax.set_ylim(*map(self.y.at, self.span_y))
         self.ax.apply_aspect()
         style.dress(self.ax, x + self.x.label, y + self.y.label, title)
         width, height = style.room(self.ax)
@@ -141,11 +153,12 @@ class Frame:
     def averages(self, label: str = "point of averages") -> None:
         self.dot(0, 0, label, style.INK, marker="D", gid="averages")
 
-    def cloud(self) -> None:
+    def cloud(self, *, faint: bool = False) -> None:
         """The points or, from summaries alone, the ellipse that they imply."""
         if self.scatter is not None:
             x, y = self.at(self.z_x, self.z_y)
-            draw_points(self.ax, x, y, self.scatter.stands_for)
+            color = style.FAINT_DOTS if faint else style.DOTS
+            draw_points(self.ax, x, y, self.scatter.stands_for, color=color)
             self.labels.avoid_dots(x, y)
         elif self.summary.r is not None:
             angle = np.linspace(0, 2 * np.pi, 121)

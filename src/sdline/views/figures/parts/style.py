@@ -9,6 +9,7 @@ from matplotlib.textpath import text_to_path
 
 BLUE, VERMILION, GREEN, PURPLE, ORANGE = "#0072b2", "#c85200", "#007f5f", "#a8508a", "#e69f00"
 INK, MUTED, DOTS, PALE = "#222222", "#595959", "#7d8791", "#eceff2"
+FAINT_DOTS = "#aab2ba"
 
 # The lines differ in dash as well as hue, for printing in black and white.
 Y_ON_X: dict[str, Any] = {"color": BLUE, "linewidth": 2.4}
@@ -36,10 +37,10 @@ def dress(ax: Axes, x_label: str = "", y_label: str = "", title: str = "") -> No
     entitle(ax, title)
 
 
-def entitle(ax: Axes, title: str, size: float = TITLE_SIZE, lines: int = 3) -> None:
-    text = fitted(title, 0.97 * room(ax)[0], size, lines)
+def entitle(ax: Axes, title: str, pad: float = 8) -> None:
+    text = fitted(title, 0.97 * room(ax)[0], TITLE_SIZE, lines=3)
     # A fixed y spares matplotlib from measuring every tick label to place the title.
-    ax.set_title(text, loc="left", y=1, pad=8, fontsize=size, color=INK, parse_math=False)
+    ax.set_title(text, loc="left", y=1, pad=pad, fontsize=TITLE_SIZE, color=INK, parse_math=False)
 
 
 def room(ax: Axes) -> tuple[float, float]:

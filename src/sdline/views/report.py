@@ -1,0 +1,73 @@
+"""One self-contained page: the answer, its figures, the findings, the working and the command."""
+
+from html import escape
+from importlib.metadata import version
+
+from sdline.core.combined import Combined
+from sdline.core.result import Result
+from sdline.core.writing import PathLike, write_text
+from sdline.views import plotting
+from sdline.views.document import Document, Notes, Working
+from sdline.views.formats import html
+from sdline.views.render import blocks_of
+
+_CAPTIONS = {
+    "lines": "Each regression line predicts one variable from the other. The SD line lies between "
+    "them, and all three pass through the point of averages.",
+    "z": "In z-scores the regression line is flatter than the SD line. The gap between them is "
+    "regression to the mean.",
+    "averages": "Each regression line follows the averages of its own strips. The SD line follows "
+    "neither.",
+    "bands": "The inner band is for the average at each x, and the outer one for a single new case.",
+    "residuals": "What the line of y on x leaves over. Where a line belongs, there is no pattern.",
+    "model": "The model, in the original units.",
+}
+_STYLE = """
+h1 { font-size: 1.6em; margin-bottom: 0.6em; }
+h2, .working-section h3 { margin: 1.6em 0 0.5em; font-size: 1.2em; }
+figure svg { display: block; }
+figcaption { font-size: 0.92em; }
+pre { padding: 0.7em 0.9em; border: 1px solid var(--rule); border-radius: 4px; }
+footer { margin-top: 2em; color: var(--quiet); font-size: 0.85em; }
+@page { margin: 16mm; }
+@media print {
+  figure { margin: 1em 0; }
+  figure svg { max-height: 100mm; width: auto; }
+}
+"""
+
+
+def report_html(result: Result, command: str | None = None, title: str | None = None) -> str:
+    """`command` is the command line that reproduces the result, if there is one."""
+    blocks = blocks_of(result, steps=True)
+    answer: Document = [block for block in blocks if not isinstance(block, Working)]
+    working: Document = [block for block in blocks if isinstance(block, Working) and block.steps]
+    title = title or _title(result)
+    parts = [f"<h1>{escape(title)}</h1>", html.lay_out(answer)]
+    for number, options in enumerate(plotting.gallery(result), 1):
+        caption = _CAPTIONS.get(options.get("kind", ""))
+        parts += ["<figure>", plotting.svg(result, prefix=f"figure{number}-", **options)]
+        parts += [f"<figcaption>{caption}</figcaption>" if caption else "", "</figure>"]
+    if result.findings:
+        parts += ["<h2>Findings</h2>", html.lay_out([Notes(result.findings)])]
+    if working:
+        parts.append(f'<section class="working-section">{html.lay_out(working)}</section>')
+    if command:
+        parts += ["<h2>To reproduce this</h2>", f"<pre><code>{escape(command)}</code></pre>"]
+    parts.append(f"<footer>Made with sdline {version('sdline')}.</footer>")
+    return html.page(title, "\n".join(parts), _STYLE)
+
+
+def save_report(result: Result, path: PathLike, command: str | None = None) -> None:
+    write_text(path, report_html(result, command))
+
+
+def _title(result: Result) -> str:
+    subject = result.parts[0] if isinstance(result, Combined) else result
+    if subject.view.startswith("rtm"):
+        return "Regression to the mean"
+    if subject.view.startswith("check"):
+        return "Do these numbers agree?"
+    named = getattr(subject, "summary", None) or subject
+    name_x, name_y = getattr(named, "name_x", "x"), getattr(named, "name_y", "y")
+    return "Regression report" if name_x == "x" else f"{name_y} and {name_x}"
