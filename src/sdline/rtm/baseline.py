@@ -92,11 +92,13 @@ def change(
     selected: bool = False,
     level: float = 0.95,
     reading: ReadOptions = NO_OPTIONS,
+    **labels: str,
 ) -> Change:
     """From a `Summary` of before and after, from two runs of values or from columns of `data`.
 
     Blomqvist's slope needs the baseline's `reliability` in the unselected population, or its
     measurement `error_sd`. For a `selected` group, `error_sd` needs the `population_sd` too.
+    `labels` are those of `Summary.named`.
 
     >>> found = change(Summary(n=30, mean_x=50, sd_x=10, mean_y=48, sd_y=10, r=0.5))
     >>> found.r_change_baseline, found.r_from_arithmetic, found.spread_test.p
@@ -108,7 +110,7 @@ def change(
         rows = read_pairs(before, after, data, reading, {})
         line = fit(rows.numbers["before"], rows.numbers["after"])
         line = line.named(*rows.names.values()).noting(*rows.findings, *left_out(line.dropped or 0))
-    line = sample(line, "the group").at_level(level)
+    line = sample(line, "the group").at_level(level).named(**labels)
     r, n, sd_x, sd_y = line.r, line.n, line.sd_x, line.sd_y
     alienation = line.basis.alienation
     if alienation < 1e-12:

@@ -62,6 +62,7 @@ class Expectation(Result):
     population: Population = field(repr=False)
     selection: Selection | None = field(repr=False)
     group_mean: float | None = field(repr=False)
+    name: str = field(default="", repr=False)
     unit: str = field(default="", repr=False)
     findings: tuple[Finding, ...] = ()
 
@@ -149,6 +150,7 @@ def expect(
     under: float | None = None,
     group_size: int | None = None,
     level: float = 0.95,
+    name: str = "",
     unit: str = "",
 ) -> Expectation:
     """The change that a group picked for its baseline shows with no treatment.
@@ -217,6 +219,7 @@ def expect(
         population=population,
         selection=selection,
         group_mean=group_mean,
+        name=name,
         unit=unit,
         findings=tuple(_findings(plan, spreads["share_selected"])),
     )

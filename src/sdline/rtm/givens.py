@@ -1,7 +1,7 @@
 """Typed NAME=VALUE pairs as the summaries that the five questions take."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from sdline.core import validation
@@ -11,7 +11,9 @@ from sdline.core.typed import parse_givens
 from sdline.rtm.population import Population, spread
 
 SUMMARIES = ("mean_x", "sd_x", "mean_y", "sd_y", "r", "n", "sd_change", "paired_t")
+SAMPLE = (*SUMMARIES, "ddof")
 
+_CONTROL = "control_"
 _SOURCES_OF_R = ("r", "sd_change", "paired_t")
 _SPELLINGS = {
     "mean": "mean_x",
@@ -42,9 +44,20 @@ def population_of(givens: Mapping[str, float]) -> Population:
 
 def summary_of(givens: Mapping[str, float], whose: str) -> Summary:
     require(givens, ("mean_x", "sd_x", "mean_y", "sd_y", "n"), whose)
-    values: dict[str, Any] = {name: givens.get(name) for name in (*SUMMARIES[:6], "ddof")}
-    values["ddof"] = givens.get("ddof", 1)
-    return Summary(**values | {"r": _correlation(givens, whose)})
+    values: dict[str, Any] = {name: givens.get(name) for name in SUMMARIES[:6]}
+    values |= {"r": _correlation(givens, whose), "ddof": givens.get("ddof", 1)}
+    return Summary(**values, name_x="before", name_y="after")
+
+
+def arms_of(pairs: Sequence[tuple[str, str]]) -> tuple[Summary, Summary | None]:
+    """The treated group and, from names that start with control_, any control group."""
+    theirs = [(name, text) for name, text in pairs if name.lower().startswith(_CONTROL)]
+    ours = [(name.removeprefix("treated_"), t) for name, t in pairs if (name, t) not in theirs]
+    treated = summary_of(read_givens(ours, SAMPLE), "the treated group")
+    if not theirs:
+        return treated, None
+    givens = read_givens(((name[len(_CONTROL) :], text) for name, text in theirs), SAMPLE)
+    return treated, summary_of({"ddof": treated.ddof} | givens, f"the controls ({_CONTROL}...)")
 
 
 def require(givens: Mapping[str, float], names: Iterable[str], whose: str) -> None:

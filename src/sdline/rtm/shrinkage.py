@@ -55,6 +55,7 @@ class Shrunk(Result):
     dropped: int = 0
     level: float = 0.95
     name: str = "score"
+    unit: str = ""
     findings: tuple[Finding, ...] = ()
 
     def columns(self) -> dict[str, Any]:
@@ -105,6 +106,8 @@ def shrink(
     label: Any = None,
     level: float = 0.95,
     reading: ReadOptions = NO_OPTIONS,
+    name: str | None = None,
+    unit: str | None = None,
 ) -> Shrunk:
     """Pull noisy values toward the mean of all units, each by as much as its noise calls for.
 
@@ -154,7 +157,8 @@ def shrink(
         ids=rows.ids(kept),
         dropped=dropped,
         level=level,
-        name=f"{rows.names[value]} / {rows.names[size]}" if per_size else rows.names[value],
+        name=name or rows.names[value] + (f" / {rows.names[size]}" if per_size else ""),
+        unit=unit or ("" if per_size else rows.units[value]),
     )
 
 

@@ -1,0 +1,65 @@
+"""`sdline rtm change`."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from sdline import rtm
+from sdline.cli.file_options import PLAIN_READING, Reading
+from sdline.cli.options import NO_LABELS, PLAIN_OUTPUT, Labels, Level, Output, parse_level
+from sdline.cli.rtm_options import Argument, Arguments, Number, numbers, split_off
+from sdline.rtm.givens import SAMPLE, read_givens, summary_of
+
+
+def change(
+    *file_or_summaries: Argument,
+    before: Annotated[str | None, Parameter(name=["--before", "-x"])] = None,
+    after: Annotated[str | None, Parameter(name=["--after", "-y"])] = None,
+    reliability: Number = None,
+    error_sd: Number = None,
+    selected: bool = False,
+    population_sd: Number = None,
+    level: Level = "0.95",
+    output: Output = PLAIN_OUTPUT,
+    labels: Labels = NO_LABELS,
+    reading: Reading = PLAIN_READING,
+) -> None:
+    """Does change depend on the baseline?
+
+    Examples:
+      sdline rtm change examples/stores.csv --before winter --after spring
+      sdline rtm change n=30 mean_x=50 sd_x=10 mean_y=48 sd_y=8 r=0.9 --reliability 0.9
+
+    Parameters
+    ----------
+    file_or_summaries
+        A file, or - for standard input. Or n, mean_x, sd_x, mean_y, sd_y and r (or sd_change or
+        paired_t).
+    before
+        The column of first measurements.
+    after
+        The column of second measurements.
+    reliability
+        The baseline's reliability in the unselected population. It is not this group's r.
+    error_sd
+        The SD of the baseline's measurement error, in place of its reliability.
+    selected
+        The group was picked for its baseline.
+    population_sd
+        The baseline's SD before that selection, which --error-sd then needs.
+    """
+    given = Arguments.of(file_or_summaries)
+    given, options = split_off(given, reliability=reliability, error_sd=error_sd)
+    given.require_one_kind("sdline rtm change FILE --before COL --after COL")
+    output.check(given.inputs())
+    options |= given.file_options(reading, before=before, after=after)
+    result = rtm.change(
+        summary_of(read_givens(given.pairs, SAMPLE), "the group") if given.pairs else before,
+        after,
+        **options,
+        **numbers(population_sd=population_sd),
+        selected=selected,
+        level=parse_level(level),
+        **labels.given(),
+    )
+    output.emit(result)

@@ -1,0 +1,96 @@
+"""`sdline rtm effect`."""
+
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from sdline import rtm
+from sdline.cli.figure_options import Drawing
+from sdline.cli.file_options import PLAIN_READING, Reading
+from sdline.cli.options import NO_LABELS, PLAIN_OUTPUT, Labels, Level, Output, parse_level
+from sdline.cli.rtm_options import NO_PICKING, Argument, Arguments, Number, Picking, numbers
+from sdline.rtm.designs import Method
+from sdline.rtm.givens import arms_of
+
+Figure = Literal["parts", "cloud", "lines", "mean"]
+
+
+def effect(
+    *file_or_summaries: Argument,
+    before: Annotated[str | None, Parameter(name=["--before", "-x"])] = None,
+    after: Annotated[str | None, Parameter(name=["--after", "-y"])] = None,
+    treated: str | None = None,
+    treated_value: str | None = None,
+    control_value: str | None = None,
+    picking: Picking = NO_PICKING,
+    earlier: str | None = None,
+    earlier_after: str | None = None,
+    population_mean: Number = None,
+    population_mean_after: Number = None,
+    method: Method | None = None,
+    level: Level = "0.95",
+    figure: Annotated[Figure | None, Parameter(group="Output")] = None,
+    output: Output = PLAIN_OUTPUT,
+    labels: Labels = NO_LABELS,
+    reading: Reading = PLAIN_READING,
+) -> None:
+    """Did it work? Split a change into trend, regression to the mean and effect.
+
+    Examples:
+      sdline rtm effect examples/stores.csv --before spring --after autumn --lowest 10%
+      sdline rtm effect trial.csv --before pre --after post --treated arm --treated-value drug
+      sdline rtm effect n=40 mean_x=150 sd_x=8 mean_y=140 sd_y=11 r=0.3 --population-mean 130
+
+    Parameters
+    ----------
+    file_or_summaries
+        A file, or - for standard input. Or the treated group's n, mean_x, sd_x, mean_y, sd_y and r
+        (or sd_change or paired_t), and any control group's as control_n, control_mean_x and so on.
+    before
+        The column of first measurements.
+    after
+        The column of second measurements.
+    treated
+        A column that says who was treated: 0/1, true/false, yes/no or the names of arms. With
+        neither this nor a selection, every row was treated.
+    treated_value
+        The arm that was treated, where its name does not say.
+    control_value
+        The arm to compare it with, where there are several.
+    earlier
+        A column measured before --before, with no treatment in between, to learn the bounce from.
+    earlier_after
+        The end of that earlier period, if it is not --before.
+    population_mean
+        The mean of everyone screened, not of the treated group.
+    population_mean_after
+        Their mean the second time, if it moved without treatment.
+    method
+        For treated extremes, curves (the default) allows for a bent cloud, and line does not. For
+        groups that overlap, the default is ancova.
+    figure
+        Which figure --plot saves: the parts of the change, the cloud with the expected bounce,
+        before-to-after lines, or the effect against the population's mean.
+    """
+    given = Arguments.of(file_or_summaries)
+    given.require_one_kind("sdline rtm effect FILE --before COL --after COL --lowest 10%")
+    drawing = Drawing(figure=figure).options(output)  # type: ignore[arg-type]
+    output.check(given.inputs())
+    options: dict[str, Any] = {"before": before, "after": after, "treated": treated}
+    options |= {"earlier": earlier, "earlier_after": earlier_after}
+    options |= given.file_options(reading, **options)
+    if given.pairs:
+        options["before"], options["control"] = arms_of(given.pairs)
+    result = rtm.effect(
+        **options,
+        **picking.given(),
+        **numbers(population_mean=population_mean, population_mean_after=population_mean_after),
+        treated_value=treated_value,
+        control_value=control_value,
+        method=method,
+        level=parse_level(level),
+        name_x=labels.name_x,
+        name_y=labels.name_y,
+        unit=labels.unit_y or labels.unit_x,
+    )
+    output.emit(result, **drawing)

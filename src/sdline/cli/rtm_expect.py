@@ -1,0 +1,63 @@
+"""`sdline rtm expect`."""
+
+from sdline import rtm
+from sdline.cli.options import NO_LABELS, PLAIN_OUTPUT, Labels, Level, Output, parse_level
+from sdline.cli.rtm_options import NO_PICKING, Argument, Arguments, Number, Picking, numbers
+from sdline.core.errors import SdlineError
+from sdline.rtm.givens import SUMMARIES, population_of, read_givens
+
+
+def expect(
+    *population: Argument,
+    picking: Picking = NO_PICKING,
+    group_mean: Number = None,
+    group_size: Number = None,
+    baselines: Number = None,
+    under: Number = None,
+    level: Level = "0.95",
+    output: Output = PLAIN_OUTPUT,
+    labels: Labels = NO_LABELS,
+) -> None:
+    """How much change will appear with no treatment?
+
+    Examples:
+      sdline rtm expect mean_x=60 sd_x=15 r=0.6 --lowest 10%
+      sdline rtm expect mean_x=130 sd_x=15 r=0.7 n=200 --above 150 --baselines 2 --under 3
+      sdline rtm expect mean_x=60 sd_x=15 r=0.6 --group-mean 35
+
+    Parameters
+    ----------
+    population
+        mean_x, sd_x and r of EVERYONE screened, not of the selected group. mean_y and sd_y, for
+        the second measurement, default to the first. n gives an interval.
+    group_mean
+        The selected group's baseline mean, if known. It needs no normal curve.
+    group_size
+        How many are selected, to see how far their mean change can stray.
+    baselines
+        How many baseline readings are averaged before selecting.
+    under
+        Find how many baselines would keep regression to the mean within this size.
+    """
+    given = Arguments.of(population)
+    if given.sources:
+        raise SdlineError(
+            f"{given.sources[0]!r} is not NAME=VALUE. Type it like r=0.6. For a file's summaries, "
+            "run sdline fit."
+        )
+    output.check()
+    givens = read_givens(given.pairs, (*SUMMARIES, "x"))
+    options = numbers(
+        group_mean=group_mean, group_size=group_size, baselines=baselines, under=under
+    )
+    if "x" in givens and options.setdefault("group_mean", givens["x"]) != givens["x"]:
+        raise SdlineError("x and --group-mean both say where the group starts. Keep one.")
+    result = rtm.expect(
+        population_of(givens),
+        **picking.given(),
+        **options,
+        level=parse_level(level),
+        name=labels.name_x or labels.name_y or "",
+        unit=labels.unit_x or labels.unit_y or "",
+    )
+    output.emit(result)

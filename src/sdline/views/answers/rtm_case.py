@@ -1,0 +1,87 @@
+"""Did this one person change?"""
+
+from sdline.core.distributions import normal_critical
+from sdline.rtm.individual import Case
+from sdline.views.answers.rtm_phrases import Scale, interval_name, step, term
+from sdline.views.document import Document, Facts, Paragraph, Working
+from sdline.views.numbers import beside, number, p_value, percent
+
+ASSUMPTIONS = (
+    "The test is Crawford and Garthwaite's. It allows for practice, regression to the mean and the "
+    "number of controls, and assumes that they were untreated, were retested after a like gap, and "
+    "scatter normally about their line. The Jacobson-Truax index allows for none of the three."
+)
+_RARE = 1e-4
+
+
+def describe(result: Case, *, steps: bool = False) -> Document:
+    scale = Scale(result.controls.sd_y, result.controls.unit_y)
+    x, y = (beside(score, scale.size) for score in (result.x, result.y))
+    side = "higher" if result.residual > 0 else "lower"
+    lead = (
+        f"This person's second score is clearly {side} than retesting alone would give."
+        if result.changed
+        else "There is no clear evidence that this person changed more than retesting alone "
+        "would explain."
+    )
+    low, high = map(scale.bare, result.prediction_interval)
+    story = (
+        f"They went from {x} to {y}. Untreated people who start at {x} average "
+        f"{scale.amount(result.predicted_y)} the second time, and a score from {low} to {high} "
+        "would be unremarkable."
+    )
+    shares = " to ".join(map(share, result.share_below_ci))
+    index = f"{number(result.reliable_change_index, 3, whole=False)}, "
+    index += "beyond" if result.reliable_change else "within"
+    index += f" its threshold of ±{number(normal_critical(result.level), 3)}"
+    if result.reliable_change != result.changed:
+        index += ", which disagrees with the test"
+    facts = [
+        ("Test", f"t = {number(result.t)} on {result.df:,} df, {p_value(result.p)}"),
+        (
+            "Comparable people who score lower",
+            f"{share(result.share_below)} ({interval_name(result.level)} {shares})",
+        ),
+        ("Jacobson-Truax index", index),
+    ]
+    blocks: Document = [Paragraph(lead, lead=True), Paragraph(story), Facts(facts)]
+    blocks.append(Paragraph(ASSUMPTIONS))
+    return [*blocks, working(result)] if steps else blocks
+
+
+def share(value: float) -> str:
+    if _RARE <= value <= 1 - _RARE:
+        return percent(value)
+    return f"under {percent(_RARE)}" if value < _RARE else f"over {percent(1 - _RARE)}"
+
+
+def working(person: Case) -> Working:
+    c = person.controls
+    assert c.n is not None
+    x, y, se = term(person.x), term(person.y), term(person.prediction_se)
+    distance, predicted = f"({x} − {term(c.mean_x)})", term(person.predicted_y)
+    leverage = f"1 / {c.n} + {distance}² / ({c.n - c.ddof} × {term(c.sd_x)}²)"
+    noise = f"{term(c.sd_x)} × √(2 × (1 − {term(person.reliability)}))"
+    return Working(
+        [
+            step(
+                "What the controls predict",
+                f"slope = {term(c.r)} × {term(c.sd_y)} / {term(c.sd_x)} = {number(c.slope, 5)}",
+                f"predicted = {term(c.mean_y)} + {term(c.slope)} × {distance} = {predicted}",
+            ),
+            step(
+                "How far one new person strays from that",
+                f"residual SD = {number(c.residual_sd, 5)}",
+                f"SE = {term(c.residual_sd)} × √(1 + {leverage}) = {se}",
+            ),
+            step(
+                "The test",
+                f"t = ({y} − {predicted}) / {se} = {number(person.t, 5)}",
+                reason="The area of the t curve to the left of this is the share who score lower.",
+            ),
+            step(
+                "The Jacobson-Truax index",
+                f"({y} − {x}) / ({noise}) = {number(person.reliable_change_index, 5)}",
+            ),
+        ]
+    )
