@@ -16,6 +16,7 @@ from sdline.core.summary import Summary
 
 if TYPE_CHECKING:
     from sdline import rtm
+    from sdline.practice.sheets import worksheet
     from sdline.practice.simulation import simulate
     from sdline.shape.checking import check_shape
     from sdline.shape.logs import fit_logs
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that five typed numbers never wait for a dataframe library.
 _HOMES = {
+    "worksheet": "sdline.practice.sheets",
     "rtm": "sdline.rtm",
     "check_shape": "sdline.shape.checking",
     "fit_logs": "sdline.shape.logs",
@@ -59,6 +61,7 @@ __all__ = [
     "rtm",
     "simulate",
     "solve",
+    "worksheet",
 ]
 
 

@@ -1,6 +1,4 @@
-import io
 import sys
-from contextlib import redirect_stdout
 from typing import Annotated, Any, Literal, TypeAlias
 
 from cyclopts import Parameter
@@ -68,9 +66,7 @@ def simulate(
     if output.json or output.steps or output.format != "text":
         output.emit(cloud)
     else:
-        with redirect_stdout(io.StringIO()):  # saves the figure and the report
-            if output.plot or output.report:
-                output.emit(cloud)
+        output.save(cloud)
         sys.stdout.writelines(csv_chunks(cloud))
         for finding in cloud.findings:
             print("Note:", finding.message, file=sys.stderr)

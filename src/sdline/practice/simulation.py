@@ -113,7 +113,9 @@ def _target(summary: Summary | None, keywords: dict[str, Any]) -> Summary:
         raise SdlineError("r is missing. Give it as in r=0.6.", about="r")
     known = _STANDARD if summary is None else {name: getattr(summary, name) for name in keywords}
     fields: dict[str, Any] = known | given
-    target = Summary(**fields | {"n": DEFAULT_N if fields.get("n") is None else fields["n"]})
+    if fields.get("n") is None:
+        fields["n"] = DEFAULT_N
+    target = Summary(**fields)
     for axis, mean, sd in (("x", target.mean_x, target.sd_x), ("y", target.mean_y, target.sd_y)):
         if 0 < sd < _SMALLEST_SD * abs(mean) or max(sd, abs(mean)) > _LARGEST:
             raise SdlineError(

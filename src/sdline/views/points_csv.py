@@ -1,26 +1,18 @@
 """Made-up points as a two-column CSV, at full precision."""
 
-import csv
-import io
 from collections.abc import Iterator
 
 from sdline.practice.simulation import Simulation
+from sdline.views.csv_output import csv_text
 
 _ROWS_PER_CHUNK = 50_000
 
 
-def _heading(name: str, unit: str) -> str:
-    text = f"{name} ({unit})" if unit else name
-    return "'" + text if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
-
-
 def csv_chunks(cloud: Simulation) -> Iterator[str]:
     """The CSV in pieces, so that ten million rows are never all held as text."""
-    labels, header = cloud.target, io.StringIO()
-    csv.writer(header, lineterminator="\n").writerow(
-        [_heading(labels.name_x, labels.unit_x), _heading(labels.name_y, labels.unit_y)]
-    )
-    yield header.getvalue()
+    target = cloud.target
+    labels = ((target.name_x, target.unit_x), (target.name_y, target.unit_y))
+    yield csv_text([f"{name} ({unit})" if unit else name for name, unit in labels], [])
     for start in range(0, len(cloud.x), _ROWS_PER_CHUNK):
         rows = slice(start, start + _ROWS_PER_CHUNK)
         pairs = zip(cloud.x[rows].tolist(), cloud.y[rows].tolist(), strict=True)

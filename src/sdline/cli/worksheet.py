@@ -1,0 +1,83 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from sdline.cli.options import announce
+from sdline.cli.simulate import Seed, say_seed
+from sdline.core.errors import SdlineError
+from sdline.core.writing import refuse_overwriting, write_text
+from sdline.practice import sheets
+from sdline.practice.kinds import KINDS
+from sdline.views.document import Table
+from sdline.views.render import lay_out
+from sdline.views.sheets.publishing import format_of
+
+
+def worksheet(
+    *,
+    kinds: Annotated[
+        tuple[str, ...], Parameter(name=["--kinds", "--kind"], consume_multiple=True)
+    ] = (),
+    count: Annotated[int | None, Parameter(name=["--count", "-n"])] = None,
+    versions: int = 1,
+    seed: Seed = None,
+    title: str = sheets.DEFAULT_TITLE,
+    format: Literal["markdown", "html", "latex", "gift", "text", "json"] | None = None,
+    json: bool = False,
+    output: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None,
+    key: Annotated[list[Path] | None, Parameter(consume_multiple=True)] = None,
+    list_kinds: bool = False,
+) -> None:
+    """Write a set of practice problems, and its worked key.
+
+    Examples:
+      sdline worksheet --seed 7
+      sdline worksheet --versions 3 --output sheet.html --key key.html
+      sdline worksheet --kinds lines percentile --count 10 --output quiz.gift
+
+    Parameters
+    ----------
+    kinds
+        Kinds of problem, topics or all, from --list-kinds. By default, a mixture.
+    count
+        Problems on a sheet. By default 8, or one of each kind named.
+    versions
+        Sheets with the same kinds of problem and different numbers.
+    title
+        The heading of each sheet.
+    format
+        By default that of the file's ending (.md, .html, .tex, .gift), or else Markdown.
+    json
+        The same as --format json.
+    output
+        Save to this file instead of printing.
+    key
+        Save the worked key to this file. With no file, give the key in place of the sheet.
+    list_kinds
+        List the kinds of problem and their topics.
+    """
+    if list_kinds:
+        rows = [(kind.topic, kind.name, kind.about) for kind in KINDS.values()]
+        print(lay_out([Table(("Topic", "Kind", "Asks for"), rows, labels=3)], "text"))
+        return
+    if key and len(key) > 1:
+        raise SdlineError(f"--key names {len(key)} files. One holds the keys of all versions.")
+    refuse_overwriting([output, *(key or ())], ())
+    sheet = sheets.worksheet(kinds, count=count, versions=versions, seed=seed, title=title)
+    asked, ending = "json" if json else format, format_of(output) if output else None
+    chosen = asked or ending or "markdown"
+    text = (sheet.key if key == [] else sheet).to_text(chosen)
+    for path in key or ():
+        _save(path, sheet.key.to_text(format_of(path) or chosen))
+    if output is None:
+        print(text)
+    else:
+        _save(output, text)
+    if seed is None:
+        say_seed(sheet.seed)
+
+
+def _save(path: Path, text: str) -> None:
+    write_text(path, text + "\n")
+    announce(path)
