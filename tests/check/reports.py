@@ -25,7 +25,9 @@ def truth(rng):
     residual_sd = np.sqrt(sse / (n - 2))
     se = residual_sd / np.sqrt(sxx)
     reach = stats.t.ppf(0.975, n - 2) * se
-    at = x.mean() + rng.normal() * x.std()
+    at, at_y = (v.mean() + rng.normal() * v.std() for v in (x, y))
+    predicted, z = line.intercept + line.slope * at, (at - x.mean()) / x.std(ddof=ddof)
+    case_se = residual_sd * np.sqrt(1 + 1 / n + (at - x.mean()) ** 2 / sxx)
     return {
         "n": n,
         "ddof": ddof,
@@ -56,7 +58,19 @@ def truth(rng):
         "sd_change": (y - x).std(ddof=ddof),
         "paired_t": stats.ttest_rel(y, x).statistic,
         "x": at,
-        "predicted_y": line.intercept + line.slope * at,
+        "predicted_y": predicted,
+        "prediction_interval_low": predicted - reach / se * case_se,
+        "y": at_y,
+        "residual": at_y - predicted,
+        "predicted_x": back.intercept + back.slope * at_y,
+        "z_x": z,
+        "percentile_x": 100 * stats.norm.cdf(z),
+        "predicted_percentile_y": 100 * stats.norm.cdf(line.rvalue * z),
+        "drawn_slope_x_on_y": 1 / back.slope,
+        "sum_x": x.sum(),
+        "sum_xx": x @ x,
+        "sum_xy": x @ y,
+        "syy": n * y.var(),
     }
 
 

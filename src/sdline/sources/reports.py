@@ -29,8 +29,10 @@ class CheckedRow:
 
     @property
     def message(self) -> str:
-        notes = (*self.result.conflicts, *self.result.findings) if self.result else ()
-        return self.error or " ".join(note.message for note in notes)
+        if self.result is None:
+            return self.error or ""
+        conflicts = [conflict.message for conflict in self.result.conflicts]
+        return " ".join(conflicts + [finding.message for finding in self.result.findings])
 
     def to_dict(self) -> dict[str, Any]:
         nothing: dict[str, Any] = {"conflicts": [], "ranges": {}, "findings": []}

@@ -10,7 +10,7 @@ from sdline.solver.rounding.conflicts import find_conflicts
 from sdline.solver.rounding.givens import Given, read_givens, token_pairs
 from sdline.solver.rounding.narrowing import POSSIBLE, Clash, ranges_of
 from sdline.solver.rounding.result import Check, Conflict
-from sdline.solver.rounding.rules import Box, plan_for
+from sdline.solver.rounding.rules import Box
 from sdline.solver.rounding.wording import span
 
 _ALPHA = 0.05
@@ -48,7 +48,9 @@ def check_pairs(pairs: Iterable[tuple[str, Any]]) -> Check:
         box = ranges_of(kept, level)
     assert not isinstance(box, Clash)
     names = {given.name for given in givens}
-    unasked = () if names.intersection(_BEFORE_AND_AFTER) else _BEFORE_AND_AFTER
+    unasked: tuple[str, ...] = () if names.intersection(_BEFORE_AND_AFTER) else _BEFORE_AND_AFTER
+    if box.get("r") == POSSIBLE["r"]:
+        unasked += ("r_ci_low", "r_ci_high")
     return Check(
         givens=tuple(givens),
         ranges={
@@ -60,14 +62,6 @@ def check_pairs(pairs: Iterable[tuple[str, Any]]) -> Check:
         conflicts=tuple(conflicts),
         set_aside=tuple(given.name for given in givens if given not in kept),
         findings=tuple(_findings(kept, box, level)),
-    )
-
-
-def overlap(givens: Iterable[Given]) -> bool:
-    """Whether any of the givens follows from the others, so that it was put to a real test."""
-    names = [given.quantity for given in givens if given.name != "ddof"]
-    return len(set(names)) < len(names) or any(
-        name in plan_for(frozenset(names) - {name}).reached for name in names
     )
 
 

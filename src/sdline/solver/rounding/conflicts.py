@@ -1,6 +1,6 @@
 """The smallest sets of givens that cannot hold together, and what may have gone wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import combinations, islice
 
@@ -32,12 +32,22 @@ def find_conflicts(givens: list[Given], level: float) -> tuple[list[Conflict], l
         if len(suspects) == 1 and len(kept) > len(clashing):
             message += f" Without {blamed.name}, no contradiction is found."
         if slips:
-            message += f" Likely slip: {'; or '.join(slip.message for slip in slips)}."
+            # Where the givens only bound each other, many a repair fits by chance.
+            how = "Likely" if overlap(givens) or slips[0].kind == "sign" else "Possible"
+            message += f" {how} slip: {'; or '.join(slip.message for slip in slips)}."
         names = tuple(given.name for given in clashing)
         conflicts.append(Conflict(givens=names, message=message, slips=tuple(slips)))
         kept = _without(kept, blamed)
         if suspects or not contradict(kept, level):
             return conflicts, kept
+
+
+def overlap(givens: Iterable[Given]) -> bool:
+    """Whether any of the givens follows from the others, so that it was put to a real test."""
+    names = [given.quantity for given in givens if given.name != "ddof"]
+    return len(set(names)) < len(names) or any(
+        name in plan_for(frozenset(names) - {name}).reached for name in names
+    )
 
 
 def _without(givens: list[Given], left_out: Given) -> list[Given]:
@@ -89,7 +99,9 @@ def _slips(givens: list[Given], clashing: list[Given], level: float) -> list[Sli
         slip for slip in candidates(givens) if any(g.name in slip.repairs for g in clashing)
     )
     mending = (slip for slip in touching if mends(slip, clashing) and mends(slip, givens))
-    return list(islice(mending, _MOST_SLIPS))
+    slips = list(islice(mending, _MOST_SLIPS))
+    # Taking r for r² forgets its sign too, so it would fit wherever a lost sign does.
+    return [slip for slip in slips if slip.kind == "sign"] or slips
 
 
 def _explained(clashing: list[Given], suspects: list[Given], level: float) -> tuple[Given, str]:
@@ -106,11 +118,11 @@ def _explained(clashing: list[Given], suspects: list[Given], level: float) -> tu
                 f"{given} cannot go with {listed(others)}, which {verb} {name} {span(ends)}.",
             )
     clash = ranges_of(clashing, level, every=False)
-    why = "no data have these together"
+    why = ""
     if isinstance(clash, Clash) and clash.name == "sign_r":
-        why = "they must have the same sign"
+        why = ": they must have the same sign"
     elif isinstance(clash, Clash) and clash.derived and clash.name in ("r", "r_squared"):
         low, high = POSSIBLE[clash.name]
         if clash.derived[0] > high or clash.derived[1] < low:
-            why = f"they put {clash.name} {span(clash.derived)}, outside {low:g} to {high:g}"
-    return suspects[-1], f"{listed(clashing)} cannot hold together: {why}."
+            why = f": they put {clash.name} {span(clash.derived)}, but it runs {span((low, high))}"
+    return suspects[-1], f"{listed(clashing)} cannot hold together{why}."

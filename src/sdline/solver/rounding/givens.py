@@ -18,6 +18,7 @@ _STANDS_FOR = {"f": "abs_t", "df": "n"}
 NAMES = (*VOCABULARY, *(end for name in INTERVALS for end in ends(name)), *_STANDS_FOR)
 _ORDER = {name: place for place, name in enumerate(QUANTITIES)}
 _BOUND = re.compile(r"\s*(<=|>=|[<>≤≥]|=?)\s*(.*)", re.S)
+_WITH_DF = re.compile(r"(?P<name>[rtf]) ?\((?:(?P<predictors>\d{1,2}), ?)?(?P<df>\d+)\)", re.I)
 _SMALLEST, _LARGEST = 1e-50, 1e50
 
 
@@ -45,12 +46,19 @@ class Given:
 def token_pairs(tokens: Iterable[str]) -> list[tuple[str, str]]:
     """NAME=VALUE and NAME<VALUE tokens as (name, text).
 
-    >>> token_pairs(["r=.28", "p", "<", ".05"])
-    [('r', '.28'), ('p', '<.05')]
+    >>> token_pairs(["r(48)=.28,", "p", "<", ".05"])
+    [('r', '.28'), ('p', '<.05'), ('df', '48')]
     """
     text = re.sub(r"[\s\0]*=?[\s\0]*([<>]=?|[≤≥])[\s\0]*", r"=\1", "\0".join(tokens))
     text = text.replace("<=", "≤").replace(">=", "≥")
-    return split_pairs(text.split("\0") if text else [])
+    pairs, dfs = [], {}
+    for name, value in split_pairs(text.split("\0") if text else []):
+        if test := _WITH_DF.fullmatch(name):
+            if test["predictors"] not in (None, "1"):
+                raise SdlineError(f"{name} tests several predictors; a check takes one.", about="f")
+            dfs[test["df"]] = "df"
+        pairs.append((test["name"] if test else name, value))
+    return pairs + [("df", df) for df in dfs]
 
 
 @lru_cache(maxsize=256)

@@ -1,4 +1,4 @@
-"""The solver's forms as functions of intervals, and which of them a set of givens brings to bear."""
+"""The solver's forms as functions of intervals, and those that some givens bring to bear."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from typing import TypeAlias
 from sdline.solver.expressions import EITHER_SIGN, Expr
 from sdline.solver.quantities import FIVE, SETTINGS, ends
 from sdline.solver.relations import Band, Form
-from sdline.solver.rounding import intervals
+from sdline.solver.rounding import intervals, restated
 from sdline.solver.rounding.intervals import FUNCTIONS, Interval
 from sdline.solver.table import RELATIONS, inference
 
@@ -23,6 +23,8 @@ MONOTONIC = {
     ("r", "t"),
     ("abs_t", "r_squared"),
     ("r_squared", "abs_t"),
+    ("t", "slope_ci_low"),
+    ("t", "slope_ci_high"),
     ("r_ci_low", "r"),
     ("r_ci_high", "r"),
 }
@@ -77,20 +79,18 @@ def _compiled(expr: Expr, either_sign: int) -> _Function:
 
 def _at_both_ends(function: _Function, name: str, inputs: tuple[str, ...]) -> _Function:
     def apply(box: Box) -> Interval:
-        low, high = box[name]
+        whole = function(box)  # raises at a pole, across which nothing is monotonic
         point = {each: box[each] for each in inputs}
-        point[name] = (low, low) if low > -_HUGE else (-_HUGE, -_HUGE)
-        first = function(point)
-        point[name] = (high, high) if high < _HUGE else (_HUGE, _HUGE)
-        return intervals.hull(first, function(point))
+        at_ends = []
+        for end in box[name]:
+            point[name] = (min(max(end, -_HUGE), _HUGE),) * 2
+            try:
+                at_ends.append(function(point))
+            except ZeroDivisionError:  # as with t at r = 1
+                return whole
+        return intervals.hull(*at_ends)
 
-    def apply_anywhere(box: Box) -> Interval:
-        try:
-            return apply(box)
-        except ZeroDivisionError:  # at an end, as with t at r = 1
-            return function(box)
-
-    return apply_anywhere
+    return apply
 
 
 def _either_root(plus: _Function, minus: _Function, target: str) -> _Function:
@@ -123,9 +123,9 @@ def _rules() -> tuple[Rule, ...]:
             _function(form),
             number,
             relation.band,
-            needs_three=relation in inference.RELATIONS,
+            needs_three=relation in (*inference.RELATIONS, *restated.INFERENCE),
         )
-        for number, relation in enumerate(RELATIONS)
+        for number, relation in enumerate((*RELATIONS, *restated.RELATIONS))
         for form in relation.forms
     )
 

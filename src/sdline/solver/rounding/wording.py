@@ -1,4 +1,4 @@
-"""Ranges in words. Their ends are rounded outward, so that what is printed still holds the truth."""
+"""Ranges in words. Their ends are rounded outward, so that they still hold the truth."""
 
 import math
 from collections.abc import Sequence

@@ -23,13 +23,14 @@ _DASH = re.compile(r"[-―_.·…/x×]+|n/?a|n\.a\.")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _NUMBERED = re.compile(r"[(\[]?(?P<number>\d{1,3})(?:[.)\]:]+(?!\d)\s*|\s+|$)(?:- )?(?P<name>.*)")
 
-_MEAN = r"(?:m|means?|x̄|x¯|¯x|μ|average|avg|mw)"
+_MEAN = r"(?:m|means?(?: scores?)?|x ?[\u0304\u0305]|x(?= ?±)|μ|average|avg|mw)"
 _SD = r"(?:s\.? ?d\.?s?|s|σ|std?\.? ?dev(?:iation)?\.?|std\.?|standard deviations?)"
 _ROLES: dict[Role, str] = {
     "mean_sd": rf"{_MEAN} ?(?:\( ?±? ?{_SD} ?\)|(?:±|\+/-|/) ?{_SD})",
     "mean": _MEAN,
     "sd": _SD,
-    "reliability": r"(?:cronbach['’]?s? |coefficient )?(?:α|alpha)|reliability|(?:mcdonald['’]s )?ω",
+    "reliability": r"(?:cronbach['’]?s? |coefficient )?(?:α|alpha)|reliability"
+    r"|(?:mcdonald['’]s )?ω",
     "n": r"n",
     "other": r"min(?:imum)?\.?|max(?:imum)?\.?|range|skew(?:ness)?\.?|kurt(?:osis)?\.?|median|mdn"
     r"|ave|cr|se|sem|iqr|vif|items|%|p|p[- ]value|sig\.?(?: \(.*\))?|95% ci",
@@ -41,7 +42,7 @@ _GROUP = r"(?:total|overall|males?|females?|men|women|boys|girls|group \w+|sampl
 def tidy(text: str) -> str:
     """With plain signs and spaces, and without footnote superscripts or Markdown's escapes."""
     text = unicodedata.normalize("NFKC", _SUPERSCRIPTS.sub("", text)).translate(PLAIN_SIGNS)
-    text = re.sub(r"(?<=\d)·(?=\d)", ".", re.sub(r"\\(?=\W)|[\u200b\ufeff]", "", text))
+    text = re.sub(r"(?<=\d)·(?=\d)", ".", re.sub(r"\\(?=[\W_])|[\u200b\ufeff]", "", text))
     return " ".join(re.sub(r"^(\*{1,2})([^*]+)\1$", r"\2", text.strip()).split())
 
 

@@ -8,6 +8,8 @@ from sdline.sources.paper import cells
 
 MOST_VARIABLES = 200
 _LATEST_HEADER = 20
+_ROWS_PER_COLUMN = 6  # with rows for p and n, and notes; far more means raw data
+_WORD = re.compile(r"(?!n[./]?[as]\b)[^\W\d]{2}", re.I)
 _SECOND_LABEL = re.compile(r"pearson(?:['’]s)?(?: correlation| r)?|correlation(?: coefficient)?|r")
 
 
@@ -26,7 +28,7 @@ class Layout:
     """The title and the notes."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class _Row:
     number: int | None
     name: str
@@ -41,8 +43,8 @@ def find_layout(grid: list[list[str]]) -> Layout:
     grid = [row for row in ([cells.tidy(text) for text in row] for row in grid) if any(row)]
     width = max(map(len, grid), default=0) + 1
     grid = [row + [""] * (width - len(row)) for row in grid]
-    while grid and not any(row[0] for row in grid):
-        grid = [row[1:] for row in grid]
+    margin = min((_indent(row) for row in grid if sum(map(bool, row)) > 1), default=0)
+    grid = [[" ".join(row[: margin + 1]).strip(), *row[margin + 1 :]] for row in grid]
     for at in range(min(len(grid) - 2, _LATEST_HEADER)):
         if layout := _under_header(grid, at):
             return layout
@@ -50,6 +52,10 @@ def find_layout(grid: list[list[str]]) -> Layout:
         "No table of correlations was found. It needs a row for each variable, under headings "
         "that repeat the variables' numbers or names. For rows of raw data, add --from-data."
     )
+
+
+def _indent(row: list[str]) -> int:
+    return next(at for at, text in enumerate(row) if text)
 
 
 def _under_header(grid: list[list[str]], at: int) -> Layout | None:
@@ -66,15 +72,26 @@ def _under_header(grid: list[list[str]], at: int) -> Layout | None:
             for own, text in zip(headings, other[start:], strict=True)
         ]
     labelled = [row for row in (_row(line, start) for line in body) if row.name]
+    if len(labelled) > _ROWS_PER_COLUMN * len(headings):
+        return None
     # Variables may be called M or N, as a mediator is; then a heading and a diagonal show it.
     statistic_rows = [row for row in labelled if _is_statistic(row, headings)]
     candidates = [row for row in labelled if row not in statistic_rows]
-    for rows in _choices_of_rows(candidates):
+    # A row called SE may be self-esteem after all.
+    doubtful = [row for row in statistic_rows if cells.role(row.name) == "other"]
+    with_doubtful = [row for row in labelled if row in candidates or row in doubtful]
+    for rows in (
+        *_choices_of_rows(candidates),
+        *_choices_of_rows(with_doubtful if doubtful else []),
+    ):
         columns = _by_heading(headings, rows) or _by_diagonal(headings, rows)
-        if columns and _lines_up(rows, columns, certain=_is_certain(rows, candidates, headings)):
-            prose = [*grid[:at], header[:start], *(line for line in body if not any(line[start:]))]
+        if columns and _lines_up(rows, columns, certain=_is_certain(rows, labelled, headings)):
+            notes = [line for line in body if not (any(line[start:]) or _row(line, start).number)]
+            prose = [*grid[:at], header[:start], *notes]
             text = " ".join(text for line in prose for text in line if text)
-            return _layout(headings, rows, columns, statistic_rows, text)
+            return _layout(
+                headings, rows, columns, [r for r in statistic_rows if r not in rows], text
+            )
     return None
 
 
@@ -98,14 +115,18 @@ def _is_statistic(row: _Row, headings: list[str]) -> bool:
     if row.number is not None or cells.role(row.name) is None:
         return False
     own = [text for text, heading in zip(row.cells, headings, strict=True) if heading == row.name]
+    if own and cells.role(row.name) == "other":
+        return False
     return not any(cells.is_value(text) and cells.is_diagonal_mark(text) for text in own)
 
 
 def _choices_of_rows(rows: list[_Row]) -> list[list[_Row]]:
     """The rows that may be the variables. An empty one is a subheading, or a triangle's tip."""
-    if len(rows) > 5 * MOST_VARIABLES:
-        return []
-    numbered = [row for row in rows if row.number is not None]
+    numbered: list[_Row] = []
+    for row in rows:
+        footnote = row.empty and any(row.number == other.number for other in numbered)
+        if row.number is not None and not footnote:
+            numbered.append(row)
     filled = [row for row in rows if not row.empty]
     if len(numbered) > 1 and 2 * len(numbered) > len(filled):
         if len({row.number for row in numbered}) < len(numbered):
@@ -164,11 +185,14 @@ def _by_diagonal(headings: list[str], rows: list[_Row]) -> dict[int, int]:
     return {starts[0] + place: place for place in range(len(rows))} if len(starts) == 1 else {}
 
 
-def _is_certain(rows: list[_Row], candidates: list[_Row], headings: list[str]) -> bool:
+def _is_certain(rows: list[_Row], labelled: list[_Row], headings: list[str]) -> bool:
     """Whether the labels alone say which column is a row's own."""
-    last = candidates.index(rows[-1])
     by_name = not any(cells.numbered(heading)[0] for heading in headings)
-    return rows[0].number is not None or by_name or not any(r.empty for r in candidates[:last])
+    return (
+        rows[0].number is not None
+        or by_name
+        or (labelled[: len(rows)] == rows and not rows[0].empty)
+    )
 
 
 def _lines_up(rows: list[_Row], columns: dict[int, int], *, certain: bool) -> bool:
@@ -198,10 +222,15 @@ def _layout(
 ) -> Layout:
     if len(rows) > MOST_VARIABLES:
         raise SdlineError(f"The table has {len(rows)} variables; the limit is {MOST_VARIABLES}.")
+    end = max(at for at, heading in enumerate(headings) if heading) + 1
+    numeric_start = 0 in columns or cells.role(headings[0]) in ("mean", "mean_sd")
     for row in rows:
-        if any(map(cells.is_value, row.cells[max(at for at, h in enumerate(headings) if h) + 1 :])):
+        spilt_name = (
+            numeric_start and _WORD.match(row.cells[0]) and not cells.is_value(row.cells[0])
+        )
+        if spilt_name or any(map(cells.is_value, row.cells[end:])):
             raise SdlineError(
-                f"The row of {row.name!r} runs past the last heading, so its cells may have "
+                f"The row of {row.name!r} does not fit the headings, so its cells may have "
                 "shifted. Give each column a heading, and quote names that hold a comma."
             )
     lines = [

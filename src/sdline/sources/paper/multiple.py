@@ -1,4 +1,4 @@
-"""The multiple regression that means, SDs and correlations imply (Cohen and others, 2003, ch. 3)."""
+"""The multiple regression that means, SDs and correlations imply."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar

@@ -14,6 +14,7 @@ from sdline.sources.paper import cells
 _STUB = re.compile(r"(?:(?:study )?(?:variable|measure|scale|construct|factor)s?)?", re.I)
 _HEADING = re.compile(rf"(?:{cells.STATISTIC})(?= |$)|\S+", re.I)
 _RANGE = re.compile(r"-?[\d.]+-[\d.]+|[\d.]+%")
+_REMEDY = "Put tabs or commas between the cells, blank ones included."
 _RULE = re.compile(r"[-─━=_ ]{4,}")
 
 
@@ -32,7 +33,7 @@ def split(lines: list[str]) -> list[list[str]]:
         numbers = [number for number in map(_column_number, headings) if number]
         if numbers and numbers == list(range(numbers[0], numbers[0] + len(numbers))):
             paired = "mean_sd" in map(cells.role, headings)
-            rows = [_row(text, paired=paired) for text in body]
+            rows = _unwrapped([_row(text, paired=paired) for text in body])
             if numbers[0] <= 2 and (len(numbers) > 1 or any(map(cells.role, headings))):
                 placed = _place(headings, rows, trusted=bool(_STUB.fullmatch(stub)))
                 return [*([text] for text in lines[:at]), [stub, *headings], *placed]
@@ -71,6 +72,19 @@ def _row(line: str, *, paired: bool) -> _Row:
     return _Row(" ".join(words[:start]), words[start:])
 
 
+def _unwrapped(rows: list[_Row]) -> list[_Row]:
+    """With a numbered name that ran on to a second line put back together."""
+    joined: list[_Row] = []
+    for row in rows:
+        starts = cells.numbered(row.label)[0] or cells.role(row.label) or _is_note(row)
+        waiting = joined and cells.numbered(joined[-1].label)[0] and not joined[-1].values
+        if waiting and row.values and not starts:
+            joined[-1] = _Row(f"{joined[-1].label} {row.label}", row.values)
+        else:
+            joined.append(row)
+    return joined
+
+
 def _is_cell(word: str) -> bool:
     return cells.is_value(word) or cells.is_dash(word) or bool(_RANGE.fullmatch(word))
 
@@ -81,7 +95,7 @@ def _place(headings: list[str], rows: list[_Row], *, trusted: bool) -> list[list
     numbers: dict[int, int] = {}
     for at, row in enumerate(rows):
         printed = cells.numbered(row.label)[0]
-        if numbered and printed is not None:
+        if numbered and printed is not None and (row.values or printed not in numbers.values()):
             numbers[at] = printed
         elif not numbered and at <= last and not cells.role(row.label) and not _is_note(row):
             numbers[at] = len(numbers) + 1
@@ -96,7 +110,7 @@ def _place(headings: list[str], rows: list[_Row], *, trusted: bool) -> list[list
     if len(layouts) != 1:
         raise SdlineError(
             "Only spaces part this table's cells, and its rows do not show which column each "
-            "number is in. Put tabs or commas between the cells, blank ones included."
+            f"number is in. {_REMEDY}"
         )
     return [
         layouts[0].get(at) or _statistic_row(headings, row, len(numbers))
@@ -150,7 +164,7 @@ def _statistic_row(headings: list[str], row: _Row, count: int) -> list[str]:
         if role in ("mean", "sd", "mean_sd"):
             raise SdlineError(
                 f"The row {row.label!r} has {len(values)} values for {count} variables under "
-                f"{len(columns)} columns. Put tabs or commas between the cells, blank ones included."
+                f"{len(columns)} columns. {_REMEDY}"
             )
         return [row.label]
     placed = dict(zip(columns, values, strict=True))

@@ -58,7 +58,7 @@ def place_of(choice: str | int, variables: Sequence[Variable]) -> int:
         lambda v: not text.isdigit() and text and word.search(v.name.casefold()),
     )
     for test in tests:
-        places = [place for place, each in enumerate(variables) if test(each)]  # type: ignore[no-untyped-call]
+        places = [place for place, each in enumerate(variables) if test(each)]
         if len(places) == 1:
             return places[0]
         if places:

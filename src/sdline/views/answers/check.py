@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from sdline.solver.rounding import Check
-from sdline.solver.rounding.checking import overlap
+from sdline.solver.rounding.conflicts import overlap
 from sdline.solver.rounding.wording import listed, outward
 from sdline.views.document import Document, Heading, Paragraph, Table
 
@@ -25,7 +25,13 @@ def describe(result: Check, *, steps: bool = False) -> Document:
     if not names:
         return blocks
     without = f", without {listed(result.set_aside)}" if result.set_aside else ""
-    return [*blocks, Heading(f"What the digits allow{without}"), ranges_table(result, names)]
+    blocks += [Heading(f"What the digits allow{without}"), ranges_table(result, names)]
+    for case in result.givens:
+        if case.name in ("x", "y") and case.text.isdigit():
+            blocks.append(
+                Paragraph(f"{case} counts as rounded. If it is exact, type {case.text}/1.")
+            )
+    return blocks
 
 
 def _verdict(result: Check) -> str:

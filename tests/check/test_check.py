@@ -1,0 +1,160 @@
+import csv
+from itertools import combinations
+
+import openpyxl
+import pytest
+
+import sdline
+from tests.cases import load
+
+TORTOISES = {"mean_x": "30.0", "sd_x": "4.00", "mean_y": "9.00", "sd_y": "2.50", "r": "0.850"}
+
+
+def test_the_reference_bounds():
+    (case,) = (case for case in load("methods") if case["method"] == "rounding_bounds")
+    ranges = sdline.check(**case["inputs"]).ranges
+    for name, ends in case["expected"].items():
+        assert ranges[name] == pytest.approx(ends, rel=1e-9)
+
+
+def test_digits_matter():
+    assert not sdline.check(r="0.8", r_squared="0.70").conflicts
+    assert sdline.check(r="0.80", r_squared="0.70").conflicts
+
+
+@pytest.mark.parametrize("p", [{}, {"p": "<.05"}, {"p": "> .05"}, {"p": ".05"}])
+def test_rounding_alone_decides(p):
+    result = sdline.check(r=".28", n=50, **p)
+    assert not result.conflicts
+    assert [finding.kind for finding in result.findings] == ["rounding_decides"]
+
+
+@pytest.mark.parametrize("givens", [{"r": ".30", "n": 50}, {"r": ".28", "n": 50, "p": ".047"}])
+def test_rounding_does_not_decide(givens):
+    assert not sdline.check(givens).findings
+
+
+def test_a_stated_divisor_is_held_to():
+    report = {"n": 5, "sd_x": "2.000", "sxx": "20.00"}
+    assert not sdline.check(report).conflicts
+    assert not sdline.check(report, ddof=0).conflicts
+    assert [slip.kind for slip in sdline.check(report, ddof=1).conflicts[0].slips] == ["divisor"]
+
+
+@pytest.mark.parametrize(
+    ("wrong", "kind"),
+    [
+        ({"slope": "1.36"}, "swapped"),
+        ({"slope": "1.36", "intercept": "17.8"}, "swapped"),
+        ({"slope": "0.735"}, "inverted"),
+        ({"slope_x_on_y": "1.88"}, "inverted"),
+        ({"slope": "0.625"}, "sd_line"),
+        ({"slope": "0.531", "sd_y": "0.500", "n": 25}, "se_for_sd"),
+        ({"slope": "0.531", "sd_x": "16.0"}, "variance_for_sd"),
+        ({"r_squared": "0.85"}, "r_for_r_squared"),
+        ({"r": "0.72", "slope": "0.531"}, "r_for_r_squared"),
+        ({"r": "-0.850", "slope": "0.531"}, "sign"),
+        ({"intercept": "6.94"}, "sign"),
+        ({"n": 6, "p": ".016"}, "one_sided"),
+        ({"n": 6, "r_squared": ".653"}, "adjusted"),
+    ],
+)
+def test_the_likely_slip(wrong, kind):
+    conflicts = sdline.check(TORTOISES | wrong).conflicts
+    assert conflicts[0].slips[0].kind == kind
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        TORTOISES | {"n": 25, "slope": "0.531", "slope_se": "0.069", "t": "5.1"},
+        TORTOISES | {"n": 25, "slope": "-0.531", "intercept": "-6.94", "p": "<.001"},
+        {"slope": "3.0", "sd_x": "1.0", "sd_y": "2.0", "n": 9, "mean_x": "3"},
+        {"r_squared": ".50", "n": 50, "p": ".90", "sd_x": "2"},
+        {"t": "1.20", "p": "<.05", "slope": "2"},
+        {"f": "4.10", "df": 48, "p": "<.01"},
+        {"r": ".50", "n": 2},
+    ],
+)
+def test_the_set_is_the_smallest(report):
+    names = sdline.check(report).conflicts[0].givens
+    assert sdline.check({name: report[name] for name in names}).conflicts
+    for fewer in combinations(report, len(names) - 1):
+        assert not sdline.check({name: report[name] for name in fewer}).conflicts
+
+
+def test_separate_errors_are_each_reported():
+    result = sdline.check(r=".50", r_squared=".60", mean_x="3.0", n=10, sum_x="45")
+    assert {frozenset(conflict.givens) for conflict in result.conflicts} == {
+        frozenset({"r", "r_squared"}),
+        frozenset({"mean_x", "n", "sum_x"}),
+    }
+
+
+@pytest.mark.parametrize("bound", [["p<.01"], ["p", "<", ".01"], ["p=<.01"], ["p<=.01"], ["p≤.01"]])
+def test_a_bound_on_the_command_line(cli, bound):
+    ran = cli("check", *bound, "r=.28", "n=50", "--json")
+    assert ran.status == 1
+    assert set(ran.json["conflicts"][0]["givens"]) == {"r", "n", "p"}
+    assert ran.json["ranges"]["p"] == pytest.approx([0.0448, 0.0533], abs=1e-4)
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "latex", "html", "json"])
+def test_no_report_is_called_consistent(cli, format):
+    ran = cli("check", "r=.28", "n=50", "--format", format)
+    assert ran.status == 0
+    assert "no contradiction found" in ran.out.lower()
+    assert "consistent" not in ran.out.lower()
+
+
+@pytest.mark.parametrize(
+    "tokens",
+    [
+        "",
+        "r=abc",
+        "r=1.5",
+        "sd_x=-1",
+        "n=2.5",
+        "n<5",
+        "rr=1",
+        "r=.1 r=.2",
+        "p<0",
+        "slope=1e99",
+        "p<",
+    ],
+)
+def test_bad_input(cli, tokens):
+    ran = cli("check", *tokens.split())
+    assert (ran.status, ran.out, ran.err.count("\n")) == (2, "", 1)
+
+
+ROWS = """study,r,R2,n,p
+=first,0.8,0.70,,
+second,0.80,0.70,,
+third,oops,,20,
+fourth,.28,,50,<.05
+"""
+
+
+def test_a_file_of_reports(cli, tmp_path):
+    (path := tmp_path / "reports.csv").write_text(ROWS)
+    ran = cli("check", path, "--json")
+    verdicts = ["no contradiction found", "contradiction", "unreadable", "no contradiction found"]
+    assert ran.status == 1
+    assert [row["verdict"] for row in ran.json] == verdicts
+    assert [row["r"] for row in ran.json] == ["0.8", "0.80", "oops", ".28"]
+    assert "row 4" in cli("check", path).out
+    assert cli("check", path, "--output", path).status == 2
+    assert cli("check", path, "--output", saved := tmp_path / "out.csv").status == 1
+    rows = list(csv.DictReader(saved.read_text().splitlines()))
+    assert [row["verdict"] for row in rows] == verdicts
+    assert (rows[0]["study"], rows[1]["r"]) == ("'=first", "0.80")
+    assert float(rows[3]["p_min"]) == pytest.approx(0.0448, abs=1e-4)
+
+
+def test_a_workbook_gains_no_digits(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["r", "sd_x", "sd_y", "slope"], [0.85, 4.0, 2.5, 0.6], [0.85, 4.1, 2.5, 0.52]):
+        book.active.append(row)
+    book.save(path := tmp_path / "reports.xlsx")
+    assert sdline.check_file(path).count("no contradiction found") == 2

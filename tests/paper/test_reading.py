@@ -1,0 +1,200 @@
+"""One made-up table, in the many shapes in which journals print it."""
+
+import openpyxl
+import pytest
+
+import sdline
+from sdline.sources.files import InMemory
+
+SHAPES = {
+    "lower": """Variable,M,SD,1,2,3
+1. Age,41.5,9.20,—,,
+2. Job stress,2.50,0.60,−.18*,—,
+3. Sleep,7.1,1.3,.05,−.40***,—""",
+    "no last column": """,Mean,S.D.,(1),(2)
+(1) Age,41.5,9.20
+(2) Job stress,2.50,0.60,-0.18 *
+(3) Sleep,7.1,1.3,0.05ns,–0.40ᵃ""",
+    "upper, means last": """,2,3,M,SD
+1 Age,-.18,.05,41.5,9.20
+2 Job stress,,-.40,2.50,0.60
+3 Sleep,,,7.1,1.3""",
+    "full, by name": """Measure,Skewness,Age,Job stress,Sleep,M ± SD
+Age,0.2,1,-.18,.05,41.5 ± 9.20
+Job stress,-0.3,-.18,1,-.40,2.50 ± 0.60
+Sleep,0.1,.05,-.40,1,7.1±1.3""",
+    "means as rows": """Table 2. Correlations,,,
+,1.,2.,3.
+1. Age,1.00,,
+2. Job stress,-.18,1.00,
+3. Sleep,.05,-.40,1.00
+M,41.5,2.50,7.1
+SD,9.20,0.60,1.3
+Range,20-65,1-5,4-10
+"Note. * p < .05, two-tailed.",,,""",
+    "one cell, reliabilities, subheadings": """\tM (SD)\t1\t2\t3
+Background
+1. Age\t41.5 (9.20)\t—
+Outcomes
+2. Job stress\t2.50 (0.60)\t−.18†\t(.81)
+3. Sleep\t7.1 (1.3)\t.05\t− .40∗∗\t.77""",
+    "numbers apart": """No.,Variable,M,SD,α,1,2,3
+1,Age,41.5,9.20,,,,
+2,Job stress,2.50,0.60,.81,-.18,,
+3,Sleep,7.1,1.3,.77,.05,-.40,""",
+    "unnumbered rows": """,1,2
+Age,,
+Job stress,-.18,
+Sleep,.05,-.40""",
+    "abbreviations": """,M,SD,AG,JS,SL
+Age,41.5,9.20,1,,
+Job stress,2.50,0.60,-.18,1,
+Sleep,7.1,1.3,.05,-.40,1""",
+    "decimal commas": """Variable;M;SD;1;2
+1. Age;41,5;9,20;;
+2. Job stress;2,50;0,60;-0,18*;
+3. Sleep;7,1;1,3;,05;-,40""",
+    "intervals beneath": '''Variable,M,SD,1,2
+1. Age,41.5,9.20,,
+2. Job stress,2.50,0.60,-.18*,
+,,,"[-.31, -.04]",
+3. Sleep,7.1,1.3,.05 (.48),"-.40** [-.51, -.28]"''',
+    "two header rows": """Variable,M,SD,Correlations,
+,,,1,2
+1. Age,41.5,9.20,,
+2. Job stress,2.50,0.60,-.18,
+3. Sleep,7.1,1.3,.05,-.40""",
+    "lost corner": "M\tSD\t1\t2\nAge\t41.5\t9.20\nJob stress\t2.50\t0.60\t-.18\nSleep\t7.1\t1.3\t.05\t-.40",
+    "rows of r, p and n": """,,Age,Job stress,Sleep
+Age,Pearson Correlation,1,-.18,.05
+,Sig. (2-tailed),,.011,.480
+Job stress,Pearson Correlation,-.18,1,-.40
+,Sig. (2-tailed),.011,,.000
+Sleep,Pearson Correlation,.05,-.40,1
+,Sig. (2-tailed),.480,.000,""",
+    "markdown": """| Variable | *M* | *SD* | 1 | 2 |
+|:--|--:|--:|--:|--:|
+| 1\\. Age | 41.5 | 9.20 | | |
+| **2. Job stress** | 2.50 | 0.60 | −.18\\* | |
+| 3. Sleep | 7.1 | 1.3 | .05 | −.40** |""",
+    "latex": r"""\begin{tabular}{lrrrr}
+Variable & $M$ & $SD$ & 1 & 2 \\ \hline
+1. Age & 41.5 & 9.20 & & \\
+2. Job stress & 2.50 & 0.60 & $-.18^{*}$ & \\
+3. Sleep & 7.1 & 1.3 & .05 & $-$.40 \\""",
+    "spaces, lower": """Table 1 Means, SDs, and correlations
+Variable M SD 1 2 3
+1. Age 41.5 9.20 —
+2. Job stress 2.50 0.60 −.18 * (.81)
+3. Sleep 7.1 1.3 .05 −.40 *** (.77)
+Note. * p < .05, ** p < .01, *** p < .001""",
+    "spaces, upper": """Variable 1 2 3 Mean (SD)
+1. Age - -.18 .05 41.5 (9.20)
+2. Job stress - -.40 2.50 (0.60)
+3. Sleep - 7.1 (1.3)""",
+    "spaces, by name": """            Age   Job stress  Sleep
+Age          1
+Job stress  -.18   1
+Sleep        .05  -.40   1
+Mean        41.5  2.50   7.1
+SD          9.20  0.60   1.3""",
+    "spaces, decimal commas": """M SD 1 2
+1. Age 41,5 9,20
+2. Job stress 2,50 0,60 -0,18
+3. Sleep 7,1 1,3 0,05 -0,40""",
+}
+CORRELATIONS = [[1, -0.18, 0.05], [-0.18, 1, -0.4], [0.05, -0.4, 1]]
+WITHOUT_MEANS = ("unnumbered rows", "rows of r, p and n")
+GROUPS = """,M,SD,1,2,3
+1. A,1.0,1.0,-,.50,.60
+2. B,2.0,2.0,.10,-,.70
+3. C,3.0,3.0,.20,.30,-
+M,,,4.0,5.0,6.0
+SD,,,1.5,6.0,3.5"""
+
+
+def read(text, **options):
+    return sdline.read_table(InMemory("pasted", text.encode()), **options)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_each_shape(shape):
+    table = read(SHAPES[shape])
+    assert [variable.name for variable in table.variables] == ["Age", "Job stress", "Sleep"]
+    assert table.to_dict()["correlations"] == CORRELATIONS
+    if shape not in WITHOUT_MEANS:
+        assert [variable.mean.text for variable in table.variables] == ["41.5", "2.50", "7.1"]
+        assert [variable.sd.text for variable in table.variables] == ["9.20", "0.60", "1.3"]
+
+
+def test_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append([])
+    book.active.append([None, "Variable", "M", "SD", 1, 2, 3])
+    book.active.append([None, "1. Age", 41.5, 9.2, -0.9])
+    book.active.append([None, "2. Job stress", 2.5, 0.6, "−.18*", -0.81])
+    book.active.append([None, "3. Sleep", 7.1, 1.3, 0.05, -0.4, -0.77])
+    book.save(path := tmp_path / "table.xlsx")
+    table = sdline.read_table(path)
+    assert table.to_dict()["correlations"] == CORRELATIONS
+    assert table.variables[1].reliability.value == 0.81
+
+
+def test_two_groups_need_choices():
+    assert read(GROUPS).two_triangles
+    with pytest.raises(sdline.SdlineError, match="--triangle"):
+        read(GROUPS).pair("A", "B")
+    with pytest.raises(sdline.SdlineError, match="--means"):
+        read(GROUPS, triangle="lower").pair("A", "B")
+    assert read(GROUPS, triangle="lower", means=2).pair("A", "B").summary.slope == 0.4
+    assert read(GROUPS, triangle="upper", means=1).pair("A", "B").summary.slope == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "length,mass\n1,2\n2,4\n3,5",
+        "a,b,c\n1,0.2,0.3\n2,0.5,0.1\n3,0.3,0.9",
+        ",1,2\n1. A,,\n2. B,45,\n3. C,30,12",
+        ",1,2,3,4\n1. A,-,.1,.2,.3\n2. B,-,.4,.5\n3. C,-,.6\n4. D,-",
+        ",M,SD,1,2\n1. A,1.0,2.0,,\n2. B, total,3.0,1.0,.3,\n3. C,1.0,1.0,.2,.4",
+        ",1,2\n1. A,,\n2. B,.3,\n1. A,,\n2. B,.5,",
+        "M SD 1 2\n1. A 2.0 1.0\n2. B 0.5 .30\n3. C 1.0 1.0 .20 .10",
+        "M SD 1 2 3\n1. A 2.0 1.0 .5\n2. B .30\n3. C 1.0 1.0 .20",
+    ],
+)
+def test_what_could_be_misread_is_refused(text):
+    with pytest.raises(sdline.SdlineError):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("note", "n"),
+    [("N = 1,034.", 1034), ("N = 200–214.", None), ("Men n = 40; women n = 60.", None), ("", None)],
+)
+def test_n_is_read_only_where_there_is_one(note, n):
+    assert read(f'{SHAPES["lower"]}\n"Note. {note}"').n == n
+
+
+def test_a_variable_named_like_a_statistic():
+    table = read(",1,2,3\nAge,-\nSE,.10,-\nSleep,.20,.30,-\nPain,.40,.50,.60")
+    assert table.pair("sleep", "pain", standardize=True).summary.r == 0.6
+
+
+def test_wrapped_names_footnotes_and_a_variable_without_a_mean():
+    table = read(
+        "M SD 1 2\n1. Sex\n2. Age −.11\n3. Perceived family\nsupport 4.9 1.3 .20 .30\n1 = male"
+    )
+    assert table.variables[2].name == "Perceived family support"
+    assert table.pair("age", "support", standardize=True).summary.slope == 0.3
+    with pytest.raises(sdline.SdlineError, match="no mean or SD for 'Age'"):
+        table.pair("age", "support")
+
+
+def test_picking_variables():
+    table = read(SHAPES["lower"].replace("Sleep", "Home stress"))
+    assert table.pair("job", 3).summary == table.pair("2", "HOME STRESS").summary
+    for x, message in (("stress", "could be 2"), ("Agee", "Did you mean 'Age'"), (1, "twice")):
+        with pytest.raises(sdline.SdlineError, match=message):
+            table.pair(x, 1)
