@@ -23,7 +23,7 @@ _CASE = re.compile(r"[xy]=")
 
 
 def fit(
-    *file: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    *file: str,
     x: Annotated[str | None, Parameter(name=["-x", "--x"])] = None,
     y: Annotated[str | None, Parameter(name=["-y", "--y"])] = None,
     by: list[str] | None = None,
@@ -48,7 +48,7 @@ def fit(
     Examples:
       sdline fit examples/tortoises.csv -x length -y mass --plot lines.png
       sdline fit examples/tortoises.csv -x length -y mass --predict x=34
-      sdline fit examples/tortoises.csv -x length -y mass --by island --output fits.csv
+      sdline fit examples/tortoises.csv -x length -y mass --by island -o fits.csv
       sdline fit postgresql://localhost/zoo --table tortoises -x length -y mass
 
     Parameters
@@ -139,11 +139,6 @@ def _refuse_any(options: dict[str, Any], reason: str) -> None:
 
 def _data(sources: list[str], table: str | None) -> tuple[Any, list[Path]]:
     """What to pass as `data`, and the files that no output may replace."""
-    for name in sources:
-        if name.startswith("-") and name != "-" and not Path(name).exists():
-            raise SdlineError(
-                f"There is no option {name.partition('=')[0]}. See sdline fit --help."
-            )
     if not sources:
         raise SdlineError("Name a file, as in: sdline fit examples/tortoises.csv -x length -y mass")
     if not any(map(engines.is_database_url, sources)):

@@ -20,7 +20,7 @@ _DATE = "tdD"
 
 
 class Chunked:
-    """Stands in for a long array. Indexing it by a slice or by sorted positions gives a real one."""
+    """Stands in for a long array. A slice of it, or sorted positions in it, give a real one."""
 
     def __init__(
         self, cuts: Sequence[int], dtype: Any, read: Callable[[int, int, int], NDArray[Any]]
@@ -47,6 +47,33 @@ class Chunked:
         return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, self.dtype), *parts])
 
 
+class Nulls(Chunked):
+    """Which values are null, from each chunk's validity bitmap (None where it has no null)."""
+
+    def __init__(
+        self,
+        cuts: Sequence[int],
+        bitmaps: Sequence[NDArray[np.uint8] | None],
+        firsts: Sequence[int],
+    ) -> None:
+        def read(at: int, start: int, stop: int) -> NDArray[np.bool_]:
+            bitmap, first, count = bitmaps[at], firsts[at] + start, stop - start
+            if bitmap is None:
+                return np.zeros(count, dtype=bool)
+            bits = np.unpackbits(~bitmap[first // 8 : (first + count + 7) // 8], bitorder="little")
+            return bits[first % 8 : first % 8 + count].view(bool)
+
+        super().__init__(cuts, bool, read)
+        self._bitmaps, self._firsts = bitmaps, firsts
+
+    def bitmap(self, span: slice) -> tuple[NDArray[np.uint8] | None, int] | None:
+        """The bitmap that covers `span`, and the span's first bit. None if it crosses chunks."""
+        at = bisect_right(self.cuts, span.start) - 1
+        if span.stop > self.cuts[at + 1]:
+            return None
+        return self._bitmaps[at], self._firsts[at] + span.start - self.cuts[at]
+
+
 def chunked_column(name: str, source: Any) -> Column | None:
     """A column of `Chunked` values, or None unless `source` holds plain numbers, dates or times."""
     stream = nanoarrow.c_array_stream(source)
@@ -67,15 +94,8 @@ def chunked_column(name: str, source: Any) -> Column | None:
             values.append(np.frombuffer(view.buffer(1), stored)[chunk.offset :])
             bitmaps.append(np.frombuffer(view.buffer(0), np.uint8) if view.null_count else None)
 
-    def nulls(at: int, start: int, stop: int) -> NDArray[np.bool_]:
-        bitmap, first = bitmaps[at], offsets[at] + start
-        if bitmap is None:
-            return np.zeros(stop - start, dtype=bool)
-        bits = np.unpackbits(~bitmap[first // 8 : (offsets[at] + stop + 7) // 8], bitorder="little")
-        return bits[first % 8 : first % 8 + stop - start].view(bool)
-
     has_nulls = any(bitmap is not None for bitmap in bitmaps)
     return column(name, np.empty(0, meant))._replace(
         values=cast("Any", Chunked(cuts, stored, lambda at, start, stop: values[at][start:stop])),
-        missing=cast("Any", Chunked(cuts, bool, nulls)) if has_nulls else None,
+        missing=cast("Any", Nulls(cuts, bitmaps, offsets)) if has_nulls else None,
     )

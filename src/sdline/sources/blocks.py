@@ -63,7 +63,8 @@ class Block(NamedTuple):
     def infinite(self) -> NDArray[np.bool_]:
         """Which rows hold an infinite x or y that is not marked as missing."""
         x, y = (np.isinf(c.values) & ~_missing(c) for c in (self.x, self.y))
-        return x | y
+        either: NDArray[np.bool_] = x | y
+        return either
 
     def refuse_bad_values(self) -> None:
         """Name the row of an infinity, or of a weight that is not a count."""

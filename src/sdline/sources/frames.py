@@ -1,6 +1,7 @@
 """Columns of pandas, Polars and PyArrow as `Column`s, without importing any of them."""
 
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -97,8 +98,8 @@ def _lying_plain(name: str, values: Any) -> Column | None:
         if hasattr(array, "_mask"):  # Int64, Float64 and the like, whose public routes all copy
             return Column(name, array._data, array._mask)
     elif library == "polars" and type(values.dtype).__name__ in _PLAIN_POLARS:
-        if not values.has_nulls() and values.n_chunks() == 1:
-            return Column(name, values.to_numpy())
+        whole = not values.has_nulls() and values.n_chunks() == 1
+        return Column(name, values.to_numpy()) if whole else None
     return None
 
 
@@ -117,6 +118,8 @@ def _lying_in_chunks(name: str, values: Any) -> Column | None:
 
 
 def _from_series(name: str, values: Any, library: str) -> Column:
+    if library == "polars" and (found := _from_polars(name, values)):
+        return found
     import narwhals as nw
 
     if library == "pyarrow" and not hasattr(values, "chunks"):
@@ -141,3 +144,20 @@ def _from_series(name: str, values: Any, library: str) -> Column:
     if dtype in (nw.Date, nw.Datetime, nw.Duration):
         return column(name, series.to_numpy())
     return column(name, series.to_list())
+
+
+def _from_polars(name: str, values: Any) -> Column | None:
+    """The kinds that files hold, which should not wait for narwhals to load."""
+    import polars as pl
+
+    dtype = values.dtype
+    if dtype.is_float() or dtype in (pl.Date, pl.Datetime, pl.Duration):
+        return column(name, values.to_numpy())
+    if not (dtype.is_decimal() or dtype == pl.Int64):
+        return None
+    steps = values.to_physical().cast(pl.Int64, strict=False)
+    if steps.null_count() > values.null_count():
+        return None
+    missing = steps.is_null().to_numpy() if steps.has_nulls() else None
+    scale = Fraction(1, 10**dtype.scale) if dtype.is_decimal() else 1
+    return Column(name, steps.fill_null(0).to_numpy(), missing, scale=scale)

@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,27 +18,46 @@ _DIGIT_BITS, _RUN, _MOST_ROWS = 22, 2**9, 2**18
 _MOST_DIGITS = 8
 _LARGEST_POWER = 1000
 
+_NO_BITS = np.frombuffer(b"", np.uint8)
+# For each byte of a bitmap, its eight marks of "missing", as one word.
+_MARKS = np.unpackbits(~np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)
+
 _inlined = partial(kernel, forceinline=True)
 
 
-def lane_sums(piece: Block, origin_x: Any, origin_y: Any) -> Sums:
-    x, y = piece.x, piece.y
-    if not (_compiles(x.values.dtype) and _compiles(y.values.dtype)):
-        return lanes.lane_sums(piece, origin_x, origin_y)
-    arrays = map(_read_only, (x.values, y.values, x.missing, y.missing))
-    sums: Sums = _lane_sums(*arrays, origin_x, origin_y)
-    return sums
+def lane_sums(block: Block, span: slice, origin_x: Any, origin_y: Any) -> Sums:
+    if not (_compiles(block.x.values.dtype) and _compiles(block.y.values.dtype)):
+        return lanes.lane_sums(block, span, origin_x, origin_y)
+    x, y = _read_only(block.x.values[span]), _read_only(block.y.values[span])
+    no_x, no_y = block.x.missing, block.y.missing
+    if no_x is None and no_y is None:
+        sums = _lane_sums(x, y, None, None, origin_x, origin_y)
+    elif (bits_x := _bits(no_x, span)) and (bits_y := _bits(no_y, span)):
+        sums = _lane_sums_by_bits(x, y, *bits_x, *bits_y, origin_x, origin_y)
+    else:
+        marks = (None if marked is None else _read_only(marked[span]) for marked in (no_x, no_y))
+        sums = _lane_sums(x, y, *marks, origin_x, origin_y)
+    return cast("Sums", sums)
+
+
+def _bits(missing: Any, span: slice) -> tuple[NDArray[np.uint8], int] | None:
+    """Arrow's bitmap for the span and its first bit, where the span lies in one."""
+    if missing is None:
+        return _NO_BITS, 0
+    if not hasattr(missing, "bitmap") or (found := missing.bitmap(span)) is None:
+        return None
+    bitmap, first = found
+    return _NO_BITS if bitmap is None else _read_only(bitmap), first
 
 
 def _compiles(dtype: np.dtype[Any]) -> bool:
     return dtype.isnative and dtype.char != "e"
 
 
-def _read_only(array: NDArray[Any] | None) -> NDArray[Any] | None:
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
     """Numba would compile once more for each mix of writable and read-only arrays."""
-    if array is not None:
-        array = array.view()
-        array.setflags(write=False)
+    array = array.view()
+    array.setflags(write=False)
     return array
 
 
@@ -116,17 +135,39 @@ def _lane_sums(x: Any, y: Any, no_x: Any, no_y: Any, origin_x: Any, origin_y: An
             for lane in range(LANES):
                 depth = (len(xs) - lane + LANES - 1) // LANES
                 _add_column(totals, lane, depth, xs, ys, no_xs, no_ys, origin)
-    n, low_x, high_x, low_y, high_y = 0.0, np.inf, -np.inf, np.inf, -np.inf
-    for lane in range(LANES):
-        n += totals[5, lane]
-        low_x, high_x = min(low_x, totals[6, lane]), max(high_x, totals[7, lane])
-        low_y, high_y = min(low_y, totals[8, lane]), max(high_y, totals[9, lane])
-    return int(n), totals[:5], (low_x, high_x, low_y, high_y)
+    half = LANES // 2
+    while half:
+        for total in range(10):
+            near, far = totals[total], totals[total, half:]
+            for lane in range(half):
+                a, b = near[lane], far[lane]
+                near[lane] = a + b if total < 6 else (max(a, b) if total % 2 else min(a, b))
+        half //= 2
+    t = totals[:, 0]
+    return t[5], t[0], t[1], t[2], t[3], t[4], t[6], t[7], t[8], t[9]
+
+
+@kernel
+def _marks(bitmap: Any, first: int, rows: int) -> Any:
+    words = np.empty((first % 8 + rows + 7) // 8, dtype=np.uint64)
+    own = bitmap[first // 8 :]
+    for at in range(len(words)):
+        words[at] = _MARKS[own[at]] if len(bitmap) else np.uint64(0)
+    return words.view(np.bool_)[first % 8 :]
+
+
+@kernel
+def _lane_sums_by_bits(
+    x: Any, y: Any, bits_x: Any, at_x: int, bits_y: Any, at_y: int, origin_x: Any, origin_y: Any
+) -> Any:
+    """Unpacking here, and not in NumPy, saves handing the GIL to and fro."""
+    no_x, no_y = _marks(bits_x, at_x, len(x)), _marks(bits_y, at_y, len(y))
+    return _lane_sums(x, y, no_x, no_y, origin_x, origin_y)
 
 
 def reduce_exactly(x: NDArray[Any], y: NDArray[Any], largest: tuple[Any, Any]) -> Moments | None:
     """None where the values range over too many powers of two. `largest` is of |x| and of |y|."""
-    if len(x) > _MOST_ROWS or max(largest) >= 2**63 and "u" in (x.dtype.kind, y.dtype.kind):
+    if len(x) > _MOST_ROWS or (max(largest) >= 2**63 and "u" in (x.dtype.kind, y.dtype.kind)):
         return None
     arrays, tops = [], []
     for values, size in zip((x, y), largest, strict=True):
@@ -182,7 +223,10 @@ def _dot(digits: Any, first: int, second: int, count: int) -> float:
 def _digit_products(x: Any, y: Any, scale_x: float, scale_y: float) -> Any:
     """Sums of products among 1, the digits of x and the digits of y; and how many each has."""
     size = 1 + 2 * _MOST_DIGITS
-    digits, rest = np.ones((size, _RUN)), np.empty(_RUN)
+    space = np.ones((size + 1) * _RUN + 8)
+    skip = -np.int64(space.ctypes.data) % 64 // 8  # so that no vector straddles two cache lines
+    digits = space[skip : skip + (size + 1) * _RUN].reshape(size + 1, _RUN)
+    rest = digits[size]
     products = np.zeros((size, size), dtype=np.int64)
     most_x = most_y = 0
     for start in range(0, len(x), _RUN):

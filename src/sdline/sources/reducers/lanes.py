@@ -1,8 +1,9 @@
 """The reducer for long columns: one pass, about an origin taken from a few of the rows.
 
 The order of every addition is fixed. A piece is cut into tiles of DEPTH rows by LANES columns;
-each column of a tile is added from the top, and then to its lane's total. NumPy here and Numba in
-`compiled` keep to that order, so they agree to the last bit, on any number of threads.
+each column of a tile is added from the top, and then to its lane's total; the lanes are folded
+in halves. NumPy here and Numba in `compiled` keep to that order, so they agree to the last bit, on
+any number of threads.
 """
 
 from collections.abc import Callable
@@ -17,30 +18,26 @@ from sdline.sources.blocks import Block
 from sdline.sources.reducers.part import Part
 from sdline.sources.reducers.threads import in_threads
 
-DEPTH, LANES = 8, 128
+DEPTH, LANES = 8, 512  # a row of a tile is one page of memory, which the processor reads ahead
 TILE = DEPTH * LANES
 
 _ROWS_IN_CACHE = 2**15
 _ROWS_SAMPLED = 48
 _WIDEST_INTEGER_SPAN = 2.0**62
 
-Sums = tuple[int, NDArray[np.float64], tuple[float, float, float, float]]
-"""n; the lanes of Σu, Σv, Σu², Σuv and Σv²; and the lowest and highest x, then y."""
+Sums = tuple[float, ...]
+"""n, Σu, Σv, Σu², Σuv and Σv²; the lowest and highest x; the lowest and highest y."""
+
+AddUp = Callable[[Block, slice, Any, Any], Sums]
 
 
-def reduce_in_lanes(block: Block, add_up: Callable[[Block, Any, Any], Sums]) -> Part | None:
+def reduce_in_lanes(block: Block, add_up: AddUp) -> Part | None:
     """`add_up` is `lane_sums` or its compiled twin. None where this reducer does not apply."""
     spans = block.spans()
     origin = _origin(block, spans)
     if origin is None:
         return None
-
-    def of_span(span: slice) -> list[float]:
-        n, lanes, ends = add_up(block.take(span), *origin)
-        with np.errstate(all="ignore"):
-            return [n, *np.add.reduce(lanes, axis=1).tolist(), *ends]
-
-    found = list(zip(*in_threads(of_span, spans), strict=True))
+    found = list(zip(*in_threads(lambda span: add_up(block, span, *origin), spans), strict=True))
     n, sums = int(sum(found[0])), tuple(np.array(found[1:6]).sum(axis=1).tolist())
     ends_x, ends_y = (min(found[6]), max(found[7])), (min(found[8]), max(found[9]))
     for values, (low, high) in ((block.x.values, ends_x), (block.y.values, ends_y)):
@@ -74,9 +71,9 @@ def _median(values: NDArray[Any]) -> Any:
 
 
 @np.errstate(all="ignore")
-def lane_sums(piece: Block, origin_x: Any, origin_y: Any) -> Sums:
+def lane_sums(block: Block, span: slice, origin_x: Any, origin_y: Any) -> Sums:
     """An incomplete pair is moved to the origin, where it adds nothing. An infinity gives NaN."""
-    rows = len(piece.x.values)
+    piece, rows = block.take(span), span.stop - span.start
     tiles = np.empty((5, -(-rows // TILE), LANES))
     terms = np.empty((3, _ROWS_IN_CACHE))
     dropped, ends = 0, []
@@ -103,4 +100,7 @@ def lane_sums(piece: Block, origin_x: Any, origin_y: Any) -> Sums:
             term = np.multiply(*factors, out=product) if len(factors) == 2 else factors[0]
             np.add.reduce(term.reshape(count, DEPTH, LANES), axis=1, out=into[at])
     low_x, high_x, low_y, high_y = np.array(ends, dtype=float).T.tolist()
-    return rows - dropped, tiles.sum(axis=1), (min(low_x), max(high_x), min(low_y), max(high_y))
+    totals = tiles.sum(axis=1)
+    while half := totals.shape[1] // 2:
+        totals = totals[:, :half] + totals[:, half:]
+    return rows - dropped, *totals[:, 0].tolist(), min(low_x), max(high_x), min(low_y), max(high_y)
