@@ -20,6 +20,7 @@ from sdline.sources.sampling import Floats, Scatter, scatter_of
 FEWEST_PAIRS = 5
 
 _CURVE_MISFIT = 0.05  # of the line's error: a polynomial only approximates the true curve
+_FAN_MARGIN = 1.3  # each point's own SD is only roughly known
 _LEAST_LEFT = 1e-6  # of a sum of squares, for what remains of it to have digits to spare
 
 
@@ -44,21 +45,22 @@ def check_shape(summary: Summary) -> Shape:
         return shape
 
     # Far points would fake a curve or a fan, so those are sought among the rest.
-    steering = checks.steering()
+    far = far_points.far_in_x(scatter.x, checks.counts, scatter.stands_for, checks.n)
+    steering = checks.steering(far)
     stray = checks.outliers(steering)
-    curve, fan, spread = checks.trends(steering | stray)
+    curve, fan, spread = checks.trends(far | stray)
     if stray.any() and (curve or fan):
         # In turn, the tip of a curve and the wide end of a fan are not outliers.
         kept = stray & checks.outliers(steering, curve, spread)
         if (kept != stray).any():
-            stray, (curve_again, fan_again, _) = kept, checks.trends(steering | kept)
+            stray, (curve_again, fan_again, _) = kept, checks.trends(far | kept)
             curve, fan = curve_again or curve, fan_again or fan
     steering = steering | checks.pulling(stray, steering)
     shape = replace(
         shape,
         curve=curve,
         fan=fan,
-        hc3=fan and hc3(summary, scatter),
+        hc3=hc3(summary, scatter) if fan else None,
         outliers=checks.flag_outliers(stray & ~steering, steering),
         influential=checks.flag_influential(steering),
     )
@@ -90,14 +92,16 @@ class _Checks:
     def line_without(self, points: Mask) -> Polynomial:
         return self.fit(self.scatter.stands_for * ~points)
 
-    def steering(self) -> Mask:
-        """Points far out in x on which the slope depends, whether or not they are off the line."""
-        far = far_points.far_in_x(self.x, self.counts, self.scatter.stands_for, self.n)
+    def steering(self, far: Mask) -> Mask:
+        """Of the points far out in x, the farthest ones, if the slope depends on them."""
         if not far.any():
             return far
-        lines = self.line_without(self.nothing), self.line_without(far)
-        matter = far_points.moves_the_line(*lines) or far_points.carries_the_line(*lines)
-        return far & matter
+        whole = self.line_without(self.nothing)
+        for points in (far & (abs(self.x) > abs(self.x).max() / 2), far):
+            rest = self.line_without(points)
+            if far_points.moves_the_line(whole, rest) or far_points.carries_the_line(whole, rest):
+                return points
+        return self.nothing
 
     def pulling(self, stray: Mask, steering: Mask) -> Mask:
         """Those outliers that have the leverage to move the line."""
@@ -116,7 +120,8 @@ class _Checks:
         counts = self.counts * ~aside
         if counts.sum() < FEWEST_PAIRS:
             return self.nothing
-        return far_points.outliers(fit, counts, self.n) & ~aside
+        margin = _FAN_MARGIN if np.ndim(spread) else 1
+        return far_points.outliers(fit, counts, self.n, margin) & ~aside
 
     def trends(self, aside: Mask) -> tuple[Curve | None, Fan | None, Floats | float]:
         counts = self.counts * ~aside
@@ -166,7 +171,7 @@ class _Checks:
         if (self.scatter.stands_for[points] != self.scatter.counts[points]).any():
             return None
         whole = rest = self.summary.exact_moments()
-        for at in points:
+        for at in points.tolist():
             x = self.scatter.origin[0] + Fraction(self.x[at])
             y = self.scatter.origin[1] + Fraction(self.y[at])
             rest = rest.merge(Moments.point(x, y, -int(self.scatter.counts[at])))

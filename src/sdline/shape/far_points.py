@@ -38,11 +38,11 @@ def _limit(risk: float, n: float, df: float) -> float:
     return float(distributions.t_critical(1 - max(risk / n, _LEAST_RISK), min(df, _MOST_DF)))
 
 
-def outliers(fit: Fitter, counts: Floats, n: int) -> Mask:
+def outliers(fit: Fitter, counts: Floats, n: int, margin: float = 1) -> Mask:
     """Bonferroni's test on studentized residuals, among `n` pairs in all.
 
     As in Rosner's generalized ESD test, the worst point is set aside on a guess even if it
-    passes, in case it and its neighbours hide each other.
+    passes, in case it and its neighbours hide each other. `margin` widens the limit.
     """
     trial, cleared, guesses = counts.copy(), fit(counts), 0
     current = cleared
@@ -64,23 +64,22 @@ def outliers(fit: Fitter, counts: Floats, n: int) -> Mask:
         if current.df < 3:
             break
     suspects = (cleared.counts < counts) | (counts == 0)
-    return suspects & (cleared.studentized() > _limit(_OUTLIER_RISK, n, cleared.df))
+    limit = margin * _limit(_OUTLIER_RISK, n, cleared.df)
+    return np.asarray(suspects & (cleared.studentized() > limit))
 
 
 def far_in_x(x: Floats, counts: Floats, weights: Floats, n: int) -> Mask:
-    """Up to three pairs that lie far from the rest in x, and hold most of its spread.
+    """Up to three pairs that lie far from the rest in x, by Bonferroni's test again.
 
     `counts` are those of the random sample; `weights` say how many pairs each point stands for.
     """
     farthest = np.argsort(-abs(x))[:_MOST_FAR_IN_X]  # x is measured from a typical value
-    whole = Polynomial(x, x, weights, 0)
     for many in range(len(farthest), 0, -1):
         far = np.isin(np.arange(len(x)), farthest[:many])
         if weights[far].sum() > min(_MOST_FAR_IN_X, 1 + n // _PAIRS_PER_GUESS):
             continue
         rest = Polynomial(x, x, counts * ~far, 0)
-        apart = rest.studentized()[far].min() > _limit(_FAR_X_RISK, n, rest.df)
-        if apart and rest.rms_error < whole.rms_error / np.sqrt(2):
+        if rest.studentized()[far].min() > _limit(_FAR_X_RISK, n, rest.df):
             return far
     return np.zeros(len(x), dtype=bool)
 

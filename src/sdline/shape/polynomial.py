@@ -52,7 +52,7 @@ class Polynomial:
     def _scaled(self, values: Floats) -> tuple[Floats, float]:
         used = values[self._used]
         low, high = used.min(), used.max()
-        reach = float(high / 2 - low / 2) or 1.0
+        reach = float(high / 2 - low / 2 or abs(values - low).max() or 1)
         scaled = (values - (low / 2 + high / 2)) / reach
         return scaled - self.counts[self._used] @ scaled[self._used] / self.n, reach
 

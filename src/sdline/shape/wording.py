@@ -33,7 +33,7 @@ def findings_of(shape: Shape, *, from_zero: bool) -> Iterator[Finding]:
         yield Finding(
             "influential",
             f"{rows} steer{ending} the line, lying far out in {s.name_x} with "
-            f"{'all' if flagged.slope_without is None else share} of its squared deviations. "
+            f"{'all' if flagged.slope_without is None else share} of its variance. "
             + _without(s, flagged),
         )
     if shape.fan:

@@ -4,6 +4,7 @@ import io
 import re
 import threading
 import warnings
+from collections import Counter
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -26,6 +27,7 @@ _UNDATED: dict[str, dict[str, None]] = {
     "pdf": {"CreationDate": None},
     "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
 }
+_ID = re.compile(r'( id="|href="#|url\(#)([^")]*)')
 _DRAWING = threading.Lock()  # matplotlib's settings and fonts are shared between threads
 
 
@@ -57,6 +59,11 @@ def size_of(result: Result, **options: Any) -> tuple[float, float]:
     return width, height
 
 
+def caption(result: Result, **options: Any) -> str:
+    module = _module(result)
+    return str(module.caption(result, **options)) if hasattr(module, "caption") else ""
+
+
 def plot(result: Result, ax: "Axes | None" = None, **options: Any) -> "Axes":
     module = _module(result)
     if ax is None:
@@ -78,7 +85,7 @@ def figure_of(result: Result, size: tuple[float, float] | None = None, **options
     if options.get("limits") is None:
         figure = Figure(figsize=(width, height), layout="constrained")
     else:
-        figure = Figure(figsize=(width, height), layout="none")
+        figure = Figure(figsize=(width, height))
         left, bottom, right, top = _FIXED_MARGINS
         figure.subplots_adjust(left / width, bottom / height, 1 - right / width, 1 - top / height)
     plot(result, figure.add_subplot(), **options)
@@ -101,12 +108,15 @@ def _image(result: Result, format: str, **options: Any) -> bytes:
 def svg(result: Result, *, prefix: str = "", **options: Any) -> str:
     """An `<svg>` element to put in a page. `prefix` keeps its ids apart from other figures'."""
     text = _image(result, "svg", **options).decode()
+    seen = Counter[str]()
 
-    def prefixed(tag: re.Match[str]) -> str:
-        return re.sub(r'( id="|href="#|url\(#)', rf"\g<1>{prefix}", tag[0])
+    def renamed(name: re.Match[str]) -> str:
+        if name[1] != ' id="':
+            return name[1] + prefix + name[2]
+        seen[name[2]] += 1  # each panel of a figure has its own frame, points and lines
+        return name[1] + prefix + name[2] + (f"-{seen[name[2]]}" if seen[name[2]] > 1 else "")
 
-    text = text[text.index("<svg") :]
-    return re.sub(r"<[^>]*>", prefixed, text) if prefix else text
+    return re.sub(r"<[^>]*>", lambda tag: _ID.sub(renamed, tag[0]), text[text.index("<svg") :])
 
 
 def check_plot_path(path: PathLike) -> None:

@@ -11,17 +11,6 @@ from sdline.views.document import Document, Notes, Working
 from sdline.views.formats import html
 from sdline.views.render import blocks_of
 
-_CAPTIONS = {
-    "lines": "Each regression line predicts one variable from the other. The SD line lies between "
-    "them, and all three pass through the point of averages.",
-    "z": "In z-scores the regression line is flatter than the SD line. The gap between them is "
-    "regression to the mean.",
-    "averages": "Each regression line follows the averages of its own strips. The SD line follows "
-    "neither.",
-    "bands": "The inner band is for the average at each x, and the outer one for a single new case.",
-    "residuals": "What the line of y on x leaves over. Where a line belongs, there is no pattern.",
-    "model": "The model, in the original units.",
-}
 _STYLE = """
 h1 { font-size: 1.6em; margin-bottom: 0.6em; }
 h2, .working-section h3 { margin: 1.6em 0 0.5em; font-size: 1.2em; }
@@ -45,7 +34,7 @@ def report_html(result: Result, command: str | None = None, title: str | None = 
     title = title or _title(result)
     parts = [f"<h1>{escape(title)}</h1>", html.lay_out(answer)]
     for number, options in enumerate(plotting.gallery(result), 1):
-        caption = _CAPTIONS.get(options.get("kind", ""))
+        caption = escape(plotting.caption(result, **options))
         parts += ["<figure>", plotting.svg(result, prefix=f"figure{number}-", **options)]
         parts += [f"<figcaption>{caption}</figcaption>" if caption else "", "</figure>"]
     if result.findings:

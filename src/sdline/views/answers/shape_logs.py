@@ -9,6 +9,7 @@ from sdline.views.document import Document, Facts, Paragraph
 from sdline.views.numbers import number, with_unit
 
 _LARGEST_EXPONENT = 700
+_LONGEST_FACTOR = 30  # as a logarithm; beyond it, x is measured against a typical value
 
 
 def describe(result: LogModel, *, steps: bool = False) -> Document:
@@ -57,7 +58,11 @@ def model_equation(model: LogModel) -> str:
     if x.logged:
         reach = abs(s.slope) * max(map(abs, ends))
         power = number(s.slope, digits + max(0, numbers.exponent(reach)))
-        return f"{y.name} = {_exp(s.intercept, digits)} × {x.name}^{power}"
+        if abs(s.intercept) < _LONGEST_FACTOR or abs(s.mean_x) > _LARGEST_EXPONENT:
+            return f"{y.name} = {_exp(s.intercept, digits)} × {x.name}^{power}"
+        base = float(f"{math.exp(s.mean_x):.{3 - min(0, numbers.exponent(s.sd_x))}g}")
+        factor = _exp(s.mean_y + s.slope * (math.log(base) - s.mean_x), digits)
+        return f"{y.name} = {factor} × ({x.name} / {number(base, 15)})^{power}"
     # Measured from a far-off 0, as years are, the factor in front would be absurdly small.
     start, term = 0.0, x.name
     if s.dates_x or abs(s.mean_x) > 10 * s.sd_x:

@@ -40,3 +40,7 @@ def gallery(result: Combined) -> list[dict[str, Any]]:
 
 def size(result: Combined, **options: Any) -> tuple[float, float]:
     return plotting.size_of(_subject(result) or result.parts[0], **options)
+
+
+def caption(result: Combined, **options: Any) -> str:
+    return plotting.caption(_subject(result) or result.parts[0], **options)

@@ -62,7 +62,7 @@ def draw(result: GroupFits, ax: Axes) -> Axes:
         if at + columns < len(places):
             frame.ax.tick_params(labelbottom=False)
             frame.ax.xaxis.get_offset_text().set_visible(False)
-    title = f"{result.name_y} on {result.name_x} by {', '.join(map(str, result.by))}"
+    title = f"{frames[0].name_y} on {frames[0].name_x} by {', '.join(map(str, result.by))}"
     if len(places) < len(result):
         title = f"The {len(places)} largest of {len(result):,} groups: {title}"
     style.dress(ax, Scale.of(pooled, "x").label, Scale.of(pooled, "y").label)
@@ -99,7 +99,7 @@ def _draw_panel(frame: Frame, key: str, pooled: Summary, most_dots: int) -> None
         points = frame.at(frame.z_x, frame.z_y)
         draw_points(ax, *points, frame.scatter.stands_for, most_dots=max(most_dots, 600))
     x, y, ends = Scale.of(pooled, "x"), Scale.of(pooled, "y"), np.array(ax.get_xlim())
-    look = style.SD_LINE | {"color": style.MUTED, "linewidth": 1.1}
+    look: style.Look = style.SD_LINE | {"color": style.MUTED, "linewidth": 1.1}
     ax.plot(ends, y.at((pooled.r or 0) * x.z(ends)), zorder=2.5, **look)
     own = np.array([frame.z_x.min(), frame.z_x.max()])
     frame.path(own, (summary.r or 0) * own, **style.Y_ON_X)

@@ -14,4 +14,4 @@ def gallery(result: Prediction) -> list[dict[str, Any]]:
     return summary.gallery(result.summary)
 
 
-size = summary.size
+size, caption = summary.size, summary.caption

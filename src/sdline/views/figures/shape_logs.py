@@ -69,10 +69,16 @@ def draw(
     frame.path(*curve, gid="model", **style.Y_ON_X)
     for each, at, given, value in cases:
         label = f"{written(each, 'x', given)} predicts\n{written(each, 'y', value)}"
-        frame.dot(*restored(at, r * at), label, style.BLUE)
+        frame.dot(*restored(at, r * at), label, style.BLUE, gid="prediction")
     return ax
 
 
 def gallery(result: LogModel) -> list[dict[str, Any]]:
     on_log_scale = summary.gallery(result.summary)
     return [{"kind": "model"}, *(o for o in on_log_scale if o["kind"] in ("lines", "residuals"))]
+
+
+def caption(result: LogModel, *, kind: str = "model", **options: Any) -> str:
+    if kind == "model":
+        return "The model, in the original units."
+    return f"On the log scale. {summary.caption(result, kind=kind)}"

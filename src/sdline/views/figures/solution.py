@@ -21,8 +21,8 @@ def draw(result: Solution, ax: Axes, **options: Any) -> Axes:
         )
     standard = Summary(mean_x=0, sd_x=1, mean_y=0, sd_y=1, r=result.r)
     standard = standard.named(result.labels.name_x, result.labels.name_y)
-    case = {"x": result.z_x, "y": result.z_y if result.z_x is None else None}
-    return summary.draw(standard, ax, **case | options | {"kind": "z"})
+    case = {"x": result.z_x, "y": result.z_y if result.z_x is None else None, "kind": "z"}
+    return summary.draw(standard, ax, **case | options)
 
 
 def gallery(result: Solution) -> list[dict[str, Any]]:
@@ -33,3 +33,6 @@ def gallery(result: Solution) -> list[dict[str, Any]]:
 
 def size(result: Solution, **options: Any) -> tuple[float, float]:
     return summary.size(result, **{"kind": "lines" if result.summary else "z"} | options)
+
+
+caption = summary.caption

@@ -30,6 +30,19 @@ _SIZES = {
     "residuals": (7.5, 4.2),
 }
 
+_CAPTIONS = {
+    "lines": "Each regression line predicts one variable from the other. The SD line lies between "
+    "them, and all three pass through the point of averages.",
+    "z": "In z-scores the regression line is flatter than the SD line. The gap between them is "
+    "regression to the mean.",
+    "averages": "Each regression line follows the averages of its own strips. The SD line follows "
+    "neither.",
+    "bands": "The inner band is for the average at each x, and the outer for one new case.",
+    "residuals": "What the line of y on x leaves over. Where a line belongs, there is no pattern.",
+    "directions": "Each line makes its own kind of residual as small as it can be.",
+    "wrong": "The slope of x on y is x per y. Drawn with x across, it must be turned over.",
+}
+
 
 def draw(
     result: Summary,
@@ -68,3 +81,7 @@ def gallery(result: Summary) -> list[dict[str, Any]]:
 
 def size(result: object, *, kind: str = "lines", **options: Any) -> tuple[float, float]:
     return _SIZES.get(kind, SIZE)
+
+
+def caption(result: object, *, kind: str = "lines", **options: Any) -> str:
+    return _CAPTIONS.get(kind, "")

@@ -55,7 +55,7 @@ def _draw_strips(frame: Frame, direction: Direction) -> None:
     x, y = frame.at(*direction.ordered(given, means))
     areas = 25 + 65 * counts / counts.max()
     gid = "column-means" if direction.vertical else "row-means"
-    look = {"facecolor": "white", "edgecolor": direction.color, "linewidths": 2}
+    look: style.Look = {"facecolor": "white", "edgecolor": direction.color, "linewidths": 2}
     frame.ax.scatter(
         x, y, areas, marker="o" if direction.vertical else "s", gid=gid, zorder=5, **look
     )

@@ -40,5 +40,5 @@ def draw_bands(request: Request, ax: Axes) -> None:
     frame.y_on_x()
     rising = (summary.r or 0) >= 0
     upper, lower = (30, 12) if rising else (50, 68)
-    frame.labels.beside("for one new case", frame.at(z[upper], case[1][upper]), style.BLUE)
-    frame.labels.beside("for the average", frame.at(z[lower], mean[0][lower]), style.BLUE)
+    frame.dot(z[upper], case[1][upper], "band for one new case", style.BLUE, markersize=3, mew=0)
+    frame.dot(z[lower], mean[0][lower], "band for the average", style.BLUE, markersize=3, mew=0)

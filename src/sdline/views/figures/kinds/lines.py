@@ -44,9 +44,7 @@ def draw_wrong_line(request: Request, ax: Axes) -> None:
     """The classic slip: the slope of x on y, which is x per y, drawn as if it were y per x."""
     summary = request.summary
     if summary.r is None:
-        raise SdlineError(
-            f"{summary.name_y} is constant, so there is no line of x on y to misdraw."
-        )
+        raise SdlineError(f"{summary.name_y} is constant, so there is no line of x on y.")
     frame = Frame(summary, ax, limits=request.limits)
     slope, x, y = numbers.number(summary.x_on_y.slope), frame.name_x, frame.name_y
     frame.dress(f"A tempting mistake: {slope} is {x} per {y}, not {y} per {x}")

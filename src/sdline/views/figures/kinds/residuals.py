@@ -26,7 +26,7 @@ def draw_residuals(request: Request, ax: Axes) -> None:
     shape = request.shape or check_shape(summary)
     frame.z_y = residuals_in_sds(summary, frame.scatter)
     unit = f" ({'days' if summary.unit_y == 'day' else summary.unit_y})" * bool(summary.unit_y)
-    frame.y = Scale(f"residual of {frame.name_y}{unit}", 0, frame.y.sd)
+    frame.y = Scale(f"residual of {summary.name_y}{unit}", 0, frame.y.sd)
     reach = abs(frame.z_y).max()
     frame.span_y = span([-reach, reach] if reach > _ROUNDING else [-1, 1])
     if request.limits is not None:
@@ -36,7 +36,7 @@ def draw_residuals(request: Request, ax: Axes) -> None:
     sample = " (from a sample)" * frame.scatter.sampled
     frame.dress(f"Residuals{sample}" + f": {verdict}" * bool(shape.pairs_checked))
     frame.cloud()
-    frame.line((1, 0), gid="y-on-x", **style.Y_ON_X | {"linewidth": 1.6})
+    frame.line((1, 0), gid="y-on-x", color=style.BLUE, linewidth=1.6)
     ring_flagged(frame, shape, tilt=summary.r or 0)
 
 

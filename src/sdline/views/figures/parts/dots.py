@@ -73,7 +73,9 @@ def _draw_density(
     cells = (up[shown] * rows).astype(int) * columns + (across[shown] * columns).astype(int)
     totals = np.bincount(cells, None if counts is None else counts[shown], rows * columns)
     # The palest shade is still plain to see, since a lone far point matters most.
-    shades = LinearSegmentedColormap.from_list("density", [to_rgba(color, 0.35), color], N=48)
+    shades = LinearSegmentedColormap.from_list(
+        "density", [to_rgba(color, 0.35), to_rgba(color)], N=48
+    )
     ax.imshow(
         np.ma.masked_equal(totals.reshape(rows, columns), 0),
         cmap=shades,

@@ -1,6 +1,7 @@
 """Axes set up for one summary. Everything is given in z-scores, which no scale can overflow."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -81,17 +82,21 @@ class Frame:
         ax.patch.set_gid("frame")
 
         names = style.one_line(summary.name_x), style.one_line(summary.name_y)
-        self._lettered = sum(map(len, names)) > _LONGEST_PAIR_OF_NAMES or names[0] == names[1]
-        self.name_x, self.name_y = ("x", "y") if self._lettered else names
+        self.name_x, self.name_y = names
+        if sum(map(len, names)) > _LONGEST_PAIR_OF_NAMES or names[0] == names[1]:
+            # Such names would not fit along a line, so the axes say what x and y stand for.
+            self.name_x, self.name_y = "x", "y"
+            self.x, self.y = (
+                scale if name == letter else replace(scale, label=f"{letter}: {scale.label}")
+                for scale, name, letter in zip((self.x, self.y), names, "xy", strict=True)
+            )
 
     def dress(self, title: str) -> None:
         """Fix the limits and name the axes. Call it before drawing anything."""
-        x = "x: " * (self._lettered and self.summary.name_x != "x")
-        y = "y: " * (self._lettered and self.summary.name_y != "y")
         self.ax.set_xlim(*map(self.x.at, self.span_x))
         self.ax.set_ylim(*map(self.y.at, self.span_y))
         self.ax.apply_aspect()
-        style.dress(self.ax, x + self.x.label, y + self.y.label, title)
+        style.dress(self.ax, self.x.label, self.y.label, title)
         width, height = style.room(self.ax)
         self.x.mark(self.ax.xaxis, *self.ax.get_xlim(), width)
         self.y.mark(self.ax.yaxis, *self.ax.get_ylim(), height)
@@ -116,7 +121,7 @@ class Frame:
     def path(self, z_x: Any, z_y: Any, **look: Any) -> None:
         """A line through given points, which labels keep clear of."""
         x, y = self.at(np.asarray(z_x, dtype=float), np.asarray(z_y, dtype=float))
-        self.ax.plot(x, y, **{"zorder": 3} | look)
+        self.ax.plot(x, y, zorder=look.pop("zorder", 3), **look)
         self.labels.avoid_path(x, y)
 
     def line(self, direction: Pair, label: str = "", **look: Any) -> None:
@@ -145,7 +150,13 @@ class Frame:
             self.line((1, np.sign(r)), f"SD line{more}", gid="sd-line", **style.SD_LINE)
 
     def dot(self, z_x: float, z_y: float, label: str, color: str, **look: Any) -> None:
-        marker = {"marker": "o", "markersize": 8, "mec": "white", "mew": 1.2, "zorder": 5.5}
+        marker: style.Look = {
+            "marker": "o",
+            "markersize": 8,
+            "mec": "white",
+            "mew": 1.2,
+            "zorder": 5.5,
+        }
         self.ax.plot(*self.at(z_x, z_y), color=color, **marker | look)
         if label:
             self.labels.beside(label, self.at(z_x, z_y), color)
@@ -164,7 +175,7 @@ class Frame:
             angle = np.linspace(0, 2 * np.pi, 121)
             z_x = ELLIPSE_RADIUS * np.cos(angle)
             z_y = ELLIPSE_RADIUS * np.cos(angle - np.arccos(self.summary.r))
-            look = {"facecolor": style.PALE, "edgecolor": style.DOTS, "linewidth": 0.8}
+            look: style.Look = {"facecolor": style.PALE, "edgecolor": style.DOTS, "linewidth": 0.8}
             self.ax.fill(*self.at(z_x, z_y), gid="ellipse", zorder=1, **look)
 
     def explain_ellipse(self) -> None:

@@ -26,7 +26,7 @@ _CROSSING_COST = 3.0
 _CROWDING_COST = 0.7
 _INTERRUPTING_COST = 3.0
 _MOST_DOTS = 300
-_RINGS = (7.0, 20.0, 38.0, 60.0, 90.0, 125.0)
+_RINGS = (9.0, 20.0, 38.0, 60.0, 90.0, 125.0)
 _BACKING = {"facecolor": "white", "linewidth": 0, "pad": 0.8}
 _SHRINKING = (1.0, 0.85, 0.7)
 
@@ -183,7 +183,7 @@ def _visible(start: Floats, end: Floats, frame: Floats) -> Floats:
     step = np.where(end == start, 1e-12, end - start)
     crossings = np.array([(-1e-6 - start) / step, (frame + 1e-6 - start) / step])
     first, last = max(0, *crossings.min(axis=0)), min(1, *crossings.max(axis=0))
-    return start + np.outer([first, last] if first <= last else [], end - start)
+    return np.asarray(start + np.outer([first, last] if first <= last else [], end - start))
 
 
 def _trace(path: Floats, frame: Floats) -> Floats:

@@ -6,13 +6,11 @@ from fractions import Fraction
 from typing import Any, Literal, Self
 
 from matplotlib import dates, ticker
-from matplotlib.axis import Axis
+from matplotlib.axis import XAxis, YAxis
 
 from sdline.core.summary import Summary
 from sdline.views import numbers
-from sdline.views.figures.parts import style
 
-_LONGEST_NAME = 70
 _FARTHEST_MEAN = 1e7  # in SDs from zero; beyond it, ticks would be too long to read
 _CALENDAR = (-680_000, 2_900_000)  # days that matplotlib can write as dates
 _SHORTEST_DAYS = 1e-6
@@ -31,9 +29,6 @@ class Scale:
         name, unit, mean, sd, is_date = (
             getattr(summary, f"{field}_{axis}") for field in ("name", "unit", "mean", "sd", "dates")
         )
-        name = style.one_line(name)
-        if len(name) > _LONGEST_NAME:
-            name = name[: _LONGEST_NAME - 1] + "…"
         if standard:
             return cls(f"{name} (SDs from average)")
         sd = sd or (1.0 if is_date else abs(mean) / 10 or 1.0)
@@ -55,18 +50,18 @@ class Scale:
     def z(self, position: Any) -> Any:
         return (position - self.centre) / self.sd
 
-    def mark(self, axis: Axis, low: float, high: float, length: float) -> None:
+    def mark(self, axis: XAxis | YAxis, low: float, high: float, length: float) -> None:
         """Put ticks on an axis `length` points long, as many as there is room to read."""
         if self.dates and _CALENDAR[0] < low < high < _CALENDAR[1]:
             most = max(3, min(8, int(length / 55)))
-            locator = dates.AutoDateLocator(minticks=max(1, most // 2 - 1), maxticks=most + 1)
+            locator = dates.AutoDateLocator(minticks=max(1, most // 2 - 1), maxticks=most + 1)  # type: ignore[no-untyped-call]
             axis.set_major_locator(locator)
-            axis.set_major_formatter(dates.ConciseDateFormatter(locator))
+            axis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
             return
         digits = numbers.digits_for(max(abs(low), abs(high)), high - low)
         widest = len(numbers.number(max(-low, high), digits - 2, whole=False)) + 1
-        each = 36 if axis.axis_name == "y" else max(45, 7 * widest + 12)  # type: ignore[attr-defined]
-        bins = max(2, min(8, int(length / each)))
+        each = 27 if axis.axis_name == "y" else max(36, 7 * widest + 12)
+        bins = max(2, min(9, int(length / each)))
         axis.set_major_locator(ticker.MaxNLocator(bins, steps=[1, 2, 5, 10]))
         nothing = (high - low) * 1e-9
         axis.set_major_formatter(lambda at, _: numbers.number(at * (abs(at) > nothing), digits))
