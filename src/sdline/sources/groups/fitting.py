@@ -11,10 +11,10 @@ from sdline.core.errors import SdlineError
 from sdline.sources import engines
 from sdline.sources.blocks import Block
 from sdline.sources.files import NO_OPTIONS, ReadOptions, is_file_source
-from sdline.sources.frames import block_of, pick
+from sdline.sources.frames import pick, view_of
 from sdline.sources.groups.keys import Keys, key_column, library_of
 from sdline.sources.groups.result import GroupFits
-from sdline.sources.groups.rows import COMPILED_ROWS, Grouped, Rows, from_zero, group_block
+from sdline.sources.groups.rows import Grouped, Rows, from_zero, group_block, repays_compiling
 from sdline.sources.groups.settling import Corrections, Units, corrections, unsettled
 
 
@@ -46,10 +46,9 @@ def fit_groups(
     known: dict[str, Any] = {"ddof": validation.ddof(ddof), "level": validation.level(level)}
     labels = {"name_x": name_x, "name_y": name_y, "unit_x": unit_x, "unit_y": unit_y}
     known |= {name: label for name, label in labels.items() if label is not None}
-    if by is None or (isinstance(by, list | tuple | Mapping) and not by):
-        raise SdlineError(
-            "by is empty. Give the column, or columns, that name the groups.", about="by"
-        )
+    no_keys = isinstance(by, Mapping) or (isinstance(by, list | tuple) and data is not None)
+    if by is None or (no_keys and not by):
+        raise SdlineError("by is empty. Give the columns that name the groups.", about="by")
     if data is not None and is_file_source(data):
         return _fit_file(data, [x, y, *([] if weights is None else [weights])], by, reading, known)
     if reading != NO_OPTIONS:
@@ -57,11 +56,11 @@ def fit_groups(
     if engines.is_engine(data):
         return engines.fit_engine_groups(data, x, y, _names(by), weights, **known)
 
-    block, given = block_of(x, y, weights, data), _given_keys(by, data)
+    block, given = view_of(x, y, weights, data), _given_keys(by, data)
     keys = {name: key_column(name, values) for name, values in given.items()}
     _refuse_unpaired(block, keys, [x, y, weights, data, *given.values()])
     block = block._replace(x=from_zero(block.x), y=from_zero(block.y))
-    grouped, rows = group_block(block, keys, len(block.x.values) >= COMPILED_ROWS)
+    grouped, rows = group_block(block, keys, repays_compiling(len(block.x.values)))
     libraries = map(library_of, (data, x, y, *given.values()))
     library = next((library for library in libraries if library != "numpy"), "polars")
     return _settle(grouped, rows, block, known | {"library": library})
@@ -95,13 +94,19 @@ def _given_keys(by: Any, data: Any) -> Keys:
         return data is not None and (isinstance(item, str) or not hasattr(item, "__iter__"))
 
     def is_column(item: Any) -> bool:
-        return hasattr(item, "__len__") and not isinstance(item, str | bytes | tuple)
+        return isinstance(item, list | range) or (
+            hasattr(item, "__array__")
+            and hasattr(item, "__len__")
+            and not isinstance(item, str | bytes)
+        )
 
     if isinstance(by, Mapping):
         return {name: pick(data, item) if is_name(item) else item for name, item in by.items()}
     # A list is of several keys, unless it is itself a key for each row.
-    several = isinstance(by, list | tuple) and (
-        is_column(by[0]) or (data is not None and not _one_per_row(by, data))
+    several = (
+        isinstance(by, list | tuple)
+        and len(by) > 0
+        and (is_column(by[0]) or (data is not None and not _one_per_row(by, data)))
     )
     items = list(by) if several else [by]
     keys: Keys = {}

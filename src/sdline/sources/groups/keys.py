@@ -4,7 +4,7 @@ Keys stay in their own kind of column throughout, so that a table gets them back
 Missing keys (null, None, NaN, NaT) form one group, which comes last.
 """
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from contextlib import suppress
 from typing import Any, TypeAlias
 
@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 
 from sdline.core.errors import SdlineError
 from sdline.sources.groups.sums import Codes, Indices
+from sdline.sources.reducers.threads import in_threads
 
 Keys: TypeAlias = dict[Any, Any]
 """Each key's name and its column: a NumPy array, or a column of pandas, Polars or PyArrow."""
 
+_PIECE_ROWS = 2**19
 _FEW_SLOTS = 2**12
 _MOST_SLOTS = 2**62
 
@@ -134,12 +136,11 @@ def _column_codes(name: Any, column: Any, compiled: bool) -> Codes:
 def _number_codes(values: NDArray[Any], compiled: bool) -> Codes:
     """For whole numbers, and for floats other than NaN."""
     if values.dtype.kind != "f":
-        if compiled:
-            from sdline.sources.groups.hashing import ends
-
-            low, high = ends(values)
-        else:
-            low, high = int(values.min()), int(values.max())
+        pieces = [values[at : at + _PIECE_ROWS] for at in range(0, len(values), _PIECE_ROWS)]
+        lows, highs = zip(
+            *in_threads(lambda piece: (piece.min(), piece.max()), pieces), strict=True
+        )
+        low, high = int(min(lows)), int(max(highs))
         if _dense(high - low + 1, len(values)) and values.dtype != np.uint64:
             return Codes(values, high - low + 1, low)
     if compiled:
@@ -170,6 +171,15 @@ def _numpy_codes(column: NDArray[Any], compiled: bool) -> Codes:
         missing = missing | np.isnan(values)
     values = values.view({"b": np.uint8, "M": np.int64, "m": np.int64}.get(kind, values.dtype))
     return _with_missing(values, np.asarray(missing), compiled)
+
+
+def _text_order(column: Any) -> Callable[[Indices], Indices]:
+    def order_of(rows: Indices) -> Indices:
+        import polars as pl
+
+        return pl.Series(_take(column, rows)).arg_sort(nulls_last=True).to_numpy()
+
+    return order_of
 
 
 def _object_codes(items: list[Any]) -> Codes:
@@ -223,7 +233,7 @@ def _polars_codes(column: Any, compiled: bool) -> Codes:
     if dtype == pl.String and compiled:
         from sdline.sources.groups.hashing import text_codes
 
-        return text_codes(column)
+        return text_codes(column, _text_order(column))
     if dtype == pl.Boolean:
         physical = physical.cast(pl.UInt8)
     elif dtype in (pl.String, pl.Binary, pl.Int128, pl.UInt128):
@@ -248,7 +258,7 @@ def _arrow_codes(column: Any, compiled: bool) -> Codes:
     if compiled and column.type in (pa.string(), pa.large_string(), pa.string_view()):
         from sdline.sources.groups.hashing import text_codes
 
-        return text_codes(column)
+        return text_codes(column, _text_order(column))
     if pa.types.is_integer(column.type) and not column.null_count:
         return _number_codes(column.to_numpy(), compiled)
     if pa.types.is_nested(column.type) or isinstance(column.type, pa.BaseExtensionType):

@@ -12,10 +12,22 @@ from sdline.core.columns import Column
 from sdline.core.moments import Moments
 from sdline.sources.blocks import Block
 from sdline.sources.groups.keys import Keys, encode, take_keys
-from sdline.sources.groups.sums import Codes, Indices, Reduced, reduce_block
+from sdline.sources.groups.sums import Codes, Indices
+from sdline.sources.groups.tallies import reduce_groups
 
-COMPILED_ROWS = 3_000_000
-"""From about here, compiled loops save more time than it takes to load Numba."""
+_ROWS_THAT_REPAY_NUMBA = 4_000_000
+_FEW_ROWS = 10_000
+
+_rows_so_far = 0
+
+
+def repays_compiling(rows: int, to_come: int = 0) -> bool:
+    """Whether the process has met enough rows to be worth loading Numba. No digit depends on it."""
+    global _rows_so_far
+    if rows < _FEW_ROWS:
+        return False
+    _rows_so_far += rows
+    return _rows_so_far + to_come >= _ROWS_THAT_REPAY_NUMBA
 
 
 class Rows(Protocol):
@@ -65,13 +77,7 @@ class RowsInMemory:
 
 def group_block(block: Block, keys: Keys, compiled: bool) -> tuple[Grouped, RowsInMemory]:
     codes = encode(keys, compiled)
-    reduced: Reduced
-    if compiled:
-        from sdline.sources.groups.compiled import reduce_in_threads
-
-        reduced = reduce_in_threads(block, codes)
-    else:
-        reduced = reduce_block(block, codes)
+    reduced = reduce_groups(block, codes, compiled)
     grouped = Grouped(take_keys(keys, reduced.first_rows), reduced.moments, reduced.dropped)
     return grouped, RowsInMemory(block, codes, reduced.first_rows, compiled)
 

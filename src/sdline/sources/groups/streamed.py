@@ -11,7 +11,13 @@ from sdline.core.columns import Column
 from sdline.sources.blocks import Block
 from sdline.sources.files import FileTable
 from sdline.sources.groups.keys import Keys, encode, take_keys
-from sdline.sources.groups.rows import COMPILED_ROWS, Grouped, from_zero, group_block, in_units_of
+from sdline.sources.groups.rows import (
+    Grouped,
+    from_zero,
+    group_block,
+    in_units_of,
+    repays_compiling,
+)
 from sdline.sources.groups.sums import Indices, merge_parts, take
 from sdline.sources.streaming import block_of_batch, watched_batches
 
@@ -36,7 +42,7 @@ class RowsInFile:
             if not len(batch):
                 continue
             rows += len(batch)
-            compiled = max(rows, self.table.estimated_rows) >= COMPILED_ROWS
+            compiled = repays_compiling(len(batch), max(self.table.estimated_rows - rows, 0))
             parts.append(group_block(self._block(batch), self._keys(batch), compiled)[0])
             # Merging only when the entries have doubled keeps the total work linear.
             merged, *fresh = (len(part.dropped) for part in parts)

@@ -1,7 +1,7 @@
 """The groups' table: its columns, each computed for all groups at once, and its kinds of frame."""
 
-import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -122,10 +122,7 @@ def frame_of(keys: Keys, columns: dict[str, NDArray[Any]], library: str) -> Any:
     if library == "pyarrow":
         import pyarrow as pa
 
-        named = {
-            str(name): column if library_of(column) == library else _for_polars(column).to_arrow()
-            for name, column in keys.items()
-        }
+        named = {str(name): _for_arrow(column) for name, column in keys.items()}
         for name, values in columns.items():
             kind = pa.string() if values.dtype == object else None
             named[name] = pa.array(values, kind, from_pandas=True)
@@ -173,11 +170,19 @@ def _for_polars(column: Any) -> Any:
         return pl.Series(column)
     items = [key.item() if isinstance(key, np.generic) else key for key in listed(column)]
     kinds = {type(key) for key in items if key is not None}
-    if kinds == {int, float}:
-        return pl.Series(items, dtype=pl.Float64, strict=False)
-    plain = (str, bytes, int, float, dt.date, dt.time, dt.timedelta)
-    if len(kinds) <= 1 and all(
-        issubclass(kind, plain) or kind.__name__ == "Decimal" for kind in kinds
-    ):
-        return pl.Series(items)
+    if len(kinds) <= 1 or kinds == {int, float}:
+        with suppress(TypeError, OverflowError):  # such as a tuple of text and a number
+            return pl.Series(items, dtype=pl.Float64 if float in kinds else None)
     return pl.Series(items, dtype=pl.Object)
+
+
+def _for_arrow(column: Any) -> Any:
+    """Arrow has no column of mixed objects, so those become text."""
+    import polars as pl
+
+    if library_of(column) == "pyarrow":
+        return column
+    series = _for_polars(column)
+    if series.dtype == pl.Object:
+        series = pl.Series([None if key is None else str(key) for key in series])
+    return series.to_arrow()

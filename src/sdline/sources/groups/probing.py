@@ -1,0 +1,147 @@
+"""The kernels of the hash table. Importing this loads Numba.
+
+A key is held as two words. Text of up to 15 bytes fits in them, with its length in the last byte.
+Longer text is held as its hash and its length, and is compared in full wherever those match.
+Layouts: https://arrow.apache.org/docs/format/Columnar.html
+"""
+
+from typing import Any
+
+import numpy as np
+
+from sdline.sources.groups.memory import byte_at, int_at, prefetch, word_at
+from sdline.sources.reducers.compiling import kernel
+
+WORDS, RECORDS, VIEWS, OFFSETS_32, OFFSETS_64 = range(5)
+
+SLOT, CODE = 3, 2
+"""A slot holds a key's two words and one more than its code."""
+SEEN, ADDRESS, POSITION = 4, 2, 3
+"""A record holds a key's two words, the address of its text and the row where it was seen."""
+BATCH = 256
+
+_INLINE, _SHORT = 12, 15
+_LONG = -(2**63)  # the sign bit of the second word
+_NULL = 2**62
+_ODD, _OTHER_ODD = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D
+
+
+@kernel
+def _mix(first: int, second: int) -> Any:
+    mixed = first * _ODD
+    mixed = (mixed ^ np.int64(np.uint64(mixed) >> np.uint64(32)) ^ second) * _OTHER_ODD
+    return (mixed ^ np.int64(np.uint64(mixed) >> np.uint64(32))) * _ODD
+
+
+@kernel
+def _low_bytes(word: int, count: int) -> int:
+    bits = 4 * min(max(count, 0), 8)
+    return word & ~(-1 << bits << bits)  # in two steps, as a shift of 64 is undefined
+
+
+@kernel
+def _words(address: int, length: int, readable: int) -> tuple[int, int]:
+    """Of the text at `address`, from which `readable` bytes are known to exist."""
+    if length > _SHORT:
+        hashed = word_at(address + length - 8)
+        for at in range(0, length - 8, 8):
+            hashed = _mix(hashed, word_at(address + at))
+        return hashed, _LONG | length
+    first = second = 0
+    if readable > _SHORT:
+        first = _low_bytes(word_at(address), length)
+        second = _low_bytes(word_at(address + 8), length - 8)
+    elif length >= 8:
+        first = word_at(address)
+        second = _low_bytes(word_at(address + length - 8) >> 8 * min(16 - length, 7), length - 8)
+    else:
+        for at in range(length):
+            first |= byte_at(address + at) << 8 * at
+    return first, second | length << 56
+
+
+@kernel
+def _same_text(one: int, other: int, length: int) -> Any:
+    difference = word_at(one + length - 8) ^ word_at(other + length - 8)
+    for at in range(0, length - 8, 8):
+        difference |= word_at(one + at) ^ word_at(other + at)
+    return difference == 0
+
+
+@kernel
+def _read(place: Any, text: Any, start: int, size: int, position: int, batch: Any) -> None:
+    """Fill `batch` with the records of `size` keys."""
+    layout, keys, offset, validity = place
+    begin, end = text[0], text[min(1, len(text) - 1)]
+    for at in range(size):
+        row, address, seen_at = offset + start + at, 0, position + start + at
+        if validity and not byte_at(validity + (row >> 3)) >> (row & 7) & 1:
+            first, second = 0, _NULL
+        elif layout == VIEWS:
+            view = keys + 16 * row
+            length = int_at(view)
+            if length <= _INLINE:  # and padded with zeros
+                first, second = word_at(view + 4), int_at(view + 12) | length << 56
+            else:
+                address = text[int_at(view + 8)] + int_at(view + 12)
+                first, second = _words(address, length, length)
+        elif layout == WORDS:
+            first, second = word_at(keys + 8 * row), 0
+        elif layout == RECORDS:
+            record = keys + 8 * SEEN * row
+            first, second = word_at(record), word_at(record + 8)
+            address, seen_at = word_at(record + 8 * ADDRESS), word_at(record + 8 * POSITION)
+        else:
+            if layout == OFFSETS_32:
+                low, high = int_at(keys + 4 * row), int_at(keys + 4 * row + 4)
+            else:
+                low, high = word_at(keys + 8 * row), word_at(keys + 8 * row + 8)
+            address = begin + low
+            first, second = _words(address, high - low, end - address)
+        batch[0, at], batch[1, at] = first, second
+        batch[ADDRESS, at], batch[POSITION, at] = address, seen_at
+
+
+@kernel
+def look_up(
+    slots: Any, seen: Any, count: int, place: Any, text: Any, position: int, codes: Any
+) -> tuple[int, int]:
+    """Code keys until they end or the table is full. Returns the rows done and the keys known."""
+    batch, homes = np.empty((SEEN, BATCH), np.int64), np.empty(BATCH, np.uint64)
+    last, shift = np.uint64(len(slots) - 1), np.uint64(64 - round(np.log2(len(slots))))
+    table = np.int64(slots.ctypes.data)
+    for start in range(0, len(codes), BATCH):
+        if count + BATCH > len(seen):
+            return start, count
+        size = min(BATCH, len(codes) - start)
+        _read(place, text, start, size, position, batch)
+        for at in range(size):
+            homes[at] = np.uint64(_mix(batch[0, at], batch[1, at])) >> shift
+        if count > 2**12:
+            for at in range(size):
+                prefetch(table + 8 * SLOT * np.int64(homes[at]))
+                prefetch(table + 8 * SLOT * np.int64(homes[at]) + 8 * CODE)
+        for at in range(size):
+            first, second, slot = batch[0, at], batch[1, at], homes[at]
+            while True:
+                code = slots[slot, CODE] - 1
+                if code < 0:
+                    code, count = count, count + 1
+                    slots[slot, 0], slots[slot, 1], slots[slot, CODE] = first, second, count
+                    for field in range(SEEN):
+                        seen[code, field] = batch[field, at]
+                    break
+                if (slots[slot, 0] == first) & (slots[slot, 1] == second) and (
+                    second >= 0
+                    or _same_text(batch[ADDRESS, at], seen[code, ADDRESS], second ^ _LONG)
+                ):
+                    break
+                slot = (slot + np.uint64(1)) & last
+            codes[np.uint64(start + at)] = code
+    return len(codes), count
+
+
+@kernel
+def recode(codes: Any, new_codes: Any) -> None:
+    for row in range(len(codes)):
+        codes[row] = new_codes[np.uint64(codes[row])]
