@@ -158,13 +158,14 @@ def _fit_groups(
     rows_to: str | None,
     output: Output,
 ) -> None:
-    from sdline.views.csv_output import check_table_path, write_frame
+    from sdline.views.answers.groups import save
+    from sdline.views.csv_output import check_table_path
 
     check_table_path(rows_to)
     with progress_bar():
         groups = sdline.fit_groups(x, y, by=by, data=data, **settings)
     if rows_to is not None:
-        write_frame(groups.to_frame(), rows_to)
+        save(groups, rows_to)
     if rows_to == "-":
         output.save(groups)
     else:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,18 @@ from sdline.sources.blocks import Block
 
 _FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
 _PLAIN_POLARS = {"Float64", "Float32", "Int64", "Int32"}
+
+
+class _Kind(NamedTuple):
+    library: str
+    indexed: bool
+    whole_frame: bool
+
+
+@lru_cache
+def _kind(of: type) -> _Kind:
+    """Cached, since to ask a frame for what it lacks takes longer than a short fit's sums."""
+    return _Kind(of.__module__.partition(".")[0], hasattr(of, "iloc"), hasattr(of, "columns"))
 
 
 def block_of(x: Any, y: Any, weights: Any = None, data: Any = None) -> Block:
@@ -27,37 +40,49 @@ def view_of(x: Any, y: Any, weights: Any = None, data: Any = None) -> Block:
 
 
 def _block(x: Any, y: Any, weights: Any, data: Any, read: Callable[[str, Any], Column]) -> Block:
-    given = {"x": x, "y": y} if weights is None else {"x": x, "y": y, "weights": weights}
-    names = dict(zip(given, given, strict=True))
-    for role, values in given.items():
-        if data is not None and (isinstance(values, str) or not hasattr(values, "__iter__")):
-            names[role], given[role] = str(values), pick(data, values)
-        elif isinstance(name := getattr(values, "name", None), str) and name:
-            names[role] = name
-    columns = [read(names[role], values) for role, values in given.items()]
-    for other in columns[1:]:
-        if len(other.values) != len(columns[0].values):
-            raise SdlineError(
-                f"{columns[0].name} and {other.name} differ in length: {len(columns[0].values):,} "
-                f"and {len(other.values):,} values. Give one of each per row."
-            )
-    indexes = [values.index for values in given.values() if hasattr(values, "iloc")]
-    if not all(index.equals(indexes[0]) for index in indexes[1:]):
+    (name_x, x), (name_y, y) = _named("x", x, data), _named("y", y, data)
+    first = read(name_x, x)
+    second = _paired(first, x, read(name_y, y), y)
+    if weights is None:
+        return Block(first, second)
+    name, weights = _named("weights", weights, data)
+    counts = _paired(first, x, read(name, weights), weights)
+    return Block(first, second, _paired(second, y, counts, weights))
+
+
+def _named(role: str, values: Any, data: Any) -> tuple[str, Any]:
+    if data is not None and (isinstance(values, str) or not hasattr(values, "__iter__")):
+        return str(values), pick(data, values)
+    name = getattr(values, "name", None)
+    return name if isinstance(name, str) and name else role, values
+
+
+def _paired(first: Column, first_source: Any, other: Column, other_source: Any) -> Column:
+    """`other`, once its rows are known to be those of `first`."""
+    if len(other.values) != len(first.values):
+        raise SdlineError(
+            f"{first.name} and {other.name} differ in length: {len(first.values):,} "
+            f"and {len(other.values):,} values. Give one of each per row."
+        )
+    indexed = _kind(first_source.__class__).indexed and _kind(other_source.__class__).indexed
+    if indexed and not first_source.index.equals(other_source.index):
         raise SdlineError(
             "The pandas Series have different indexes, so their pairing is unclear. Align them, "
             "or pass .to_numpy() to pair them by position."
         )
-    return Block(*columns)  # type: ignore[arg-type]
+    return other
 
 
 def pick(data: Any, name: Any) -> Any:
     """The named column of a frame, a mapping or a structured array."""
     if isinstance(data, Mapping):
         names = list(data)
+    elif (columns := getattr(data, "columns", None)) is not None:
+        names = columns.tolist() if hasattr(columns, "tolist") else list(columns)
+        if _kind(data.__class__).library == "pyarrow":
+            names = data.column_names
     elif isinstance(data, np.ndarray) and data.dtype.names:
         names = list(data.dtype.names)
-    elif hasattr(data, "columns"):
-        names = list(getattr(data, "column_names", None) or data.columns)
     else:
         raise SdlineError(
             f"data is of type {type(data).__name__}. Give a frame, a dict of columns or a path."
@@ -70,7 +95,7 @@ def pick(data: Any, name: Any) -> Any:
 
 
 def any_column(name: str, values: Any) -> Column:
-    return _lying_plain(name, values) or _from_series(name, values, _library(values))
+    return _lying_plain(name, values) or _from_series(name, values)
 
 
 def column_view(name: str, values: Any) -> Column:
@@ -78,16 +103,12 @@ def column_view(name: str, values: Any) -> Column:
     return _lying_plain(name, values) or _lying_in_chunks(name, values) or any_column(name, values)
 
 
-def _library(values: Any) -> str:
-    return type(values).__module__.partition(".")[0]
-
-
 def _lying_plain(name: str, values: Any) -> Column | None:
     """Whatever is no frame's column, or has a NumPy array inside it."""
-    library = _library(values)
+    library, _, whole_frame = _kind(values.__class__)
     if library not in _FRAME_LIBRARIES:
         return column(name, values)
-    if hasattr(type(values), "columns"):
+    if whole_frame:
         raise SdlineError(f"{name} is a whole frame. Give one column, or names with data=.")
     if not hasattr(values, "__len__"):
         raise SdlineError(f"{name} is of type {type(values).__name__}. Give a column of values.")
@@ -104,7 +125,7 @@ def _lying_plain(name: str, values: Any) -> Column | None:
 
 
 def _lying_in_chunks(name: str, values: Any) -> Column | None:
-    library = _library(values)
+    library = _kind(values.__class__).library
     if library == "pandas":
         array = getattr(values, "array", values)
         if not hasattr(array.dtype, "pyarrow_dtype"):
@@ -117,7 +138,8 @@ def _lying_in_chunks(name: str, values: Any) -> Column | None:
     return chunked_column(name, values)
 
 
-def _from_series(name: str, values: Any, library: str) -> Column:
+def _from_series(name: str, values: Any) -> Column:
+    library = _kind(values.__class__).library
     if library == "polars" and (found := _from_polars(name, values)):
         return found
     import narwhals as nw

@@ -114,7 +114,7 @@ def _reduce_short(block: Block) -> Part | None:
     x, y = block.x.values, block.y.values
     if block.x.missing is not None or block.y.missing is not None:
         return None
-    x, y = x[:], y[:]  # joins any chunks
+    x, y = _at_hand(x), _at_hand(y)
     ends_x, ends_y = _ends(x), _ends(y)
     for low, high in (ends_x, ends_y):
         limit = _TAME if type(low) is float else WHOLE_FLOATS
@@ -169,9 +169,15 @@ def _reduce_any(piece: Block, exactly: bool, kernels: ModuleType | None) -> Part
     return Part(compiled or reduce_exactly(x, y, counts), ends_x, ends_y, dropped)
 
 
+def _at_hand(values: NDArray[Any]) -> NDArray[Any]:
+    """A short column as one plain array, which NumPy would otherwise copy at every step."""
+    values = values[:]  # joins any chunks
+    return values if values.flags.carray else values.copy()
+
+
 def _ends(values: NDArray[Any]) -> tuple[Any, Any]:
     """The lowest and highest, or NaN if there is one. On short arrays `min` is slower to call."""
-    if len(values) <= SHORT_ROWS and values.flags.writeable:  # `argmin` would copy the others
+    if len(values) <= SHORT_ROWS:
         return values.item(values.argmin()), values.item(values.argmax())
     return np.minimum.reduce(values).item(), np.maximum.reduce(values).item()
 
