@@ -1,6 +1,6 @@
 """`sdline solve`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -46,7 +46,7 @@ class Edits:
             Summary.load(sample) if sample in self.files else split_pairs(sample.split())
             for sample in self.pool
         ]
-        return Changes(**vars(self) | {"pool": samples})
+        return replace(Changes(**vars(self)), pool=samples)
 
 
 _NO_EDITS = Edits()

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, islice
 
 from sdline.core.findings import Finding
 from sdline.solver.conflicts import listed
 from sdline.solver.derivation import general_routes
-from sdline.solver.quantities import FIVE, NORMAL_CLOUD, QUANTITIES, VOCABULARY, ends
+from sdline.solver.quantities import FIVE, NORMAL_CLOUD, QUANTITIES, SETTINGS, VOCABULARY, ends
 from sdline.solver.relations import Band
 
 _LINES = (
@@ -31,6 +31,11 @@ _MOST_HINTS = 3
 
 def usual_answers(given: Collection[str], known: Collection[str]) -> tuple[str, ...]:
     """What is worth showing of all that is `known`, in the order in which a teacher would."""
+    spare = (name for name in known if name not in (*given, *SETTINGS, *NORMAL_CLOUD))
+    return _main_results(given, known) or tuple(spare)
+
+
+def _main_results(given: Collection[str], known: Collection[str]) -> tuple[str, ...]:
     from_x = any(name in known for name in _FROM_X)
     names = ["n", *FIVE, *_LINES, *_INFERENCE, *_FROM_X]
     if "y" in known and "predicted_y" in known:
@@ -43,21 +48,21 @@ def usual_answers(given: Collection[str], known: Collection[str]) -> tuple[str, 
         pair = (f"percentile_{u}", f"predicted_percentile_{v}")
         names += [f"z_{u}", f"predicted_z_{v}", *pair] if any(n in given for n in pair) else []
     names += ["y_above", "y_below", "share_overall", "share_in_strip"]
-    answers = tuple(name for name in dict.fromkeys(names) if name in known and name not in given)
-    spare = (name for name in known if name not in (*given, "ddof", "level", *NORMAL_CLOUD))
-    return answers or tuple(spare)
+    return tuple(name for name in dict.fromkeys(names) if name in known and name not in given)
 
 
 @lru_cache(maxsize=1024)
-def unlocks(known: frozenset[str], band: Band | None) -> Mapping[str, tuple[str, ...]]:
+def unlocks(
+    given: tuple[str, ...], known: frozenset[str], band: Band | None
+) -> Mapping[str, tuple[str, ...]]:
     """For each summary that is missing, the usual results that it would add."""
     stuck = known | set(general_routes(known, band))
     gains = {}
-    for name in (name for name in FIVE if name not in stuck):
-        routes = general_routes(known | {name}, band)
-        new = [each for each in usual_answers(known, stuck | set(routes)) if each not in stuck]
-        if new := [each for each in new if each in routes]:
-            gains[name] = tuple(new)
+    for name in (name for name in (*FIVE, "n") if name not in stuck):
+        reached = general_routes(known | {name}, band)
+        results = _main_results(given, stuck | set(reached))
+        if new := tuple(each for each in results if each not in stuck):
+            gains[name] = new
     return gains
 
 
@@ -74,7 +79,7 @@ def hint(gains: Mapping[str, tuple[str, ...]], missing: Sequence[str]) -> Findin
 
 @lru_cache(maxsize=1024)
 def _keys_to(name: str, known: frozenset[str], band: Band | None) -> tuple[tuple[str, ...], ...]:
-    """Each single given that would yield `name`, or else one smallest set of the usual ones."""
+    """Each usual given that would yield `name`; or else a smallest set of them, and rarer ones."""
 
     def yields(more: Sequence[str]) -> bool:
         shares = band or ("above" if "y_above" in more else "below" if "y_below" in more else None)
@@ -82,16 +87,17 @@ def _keys_to(name: str, known: frozenset[str], band: Band | None) -> tuple[tuple
         return ends(name)[0] in general_routes(names, shares)
 
     usual = [each for each in _USUAL_GIVENS if each not in known and each != name]
-    for size in range(1, len(usual) + 1):
-        if sets := [more for more in combinations(usual, size) if yields(more)]:
-            return tuple(sets if size == 1 else sets[:1])
-    rare = (each for each in VOCABULARY if each in QUANTITIES and each not in (*known, name))
-    return tuple((each,) for each in rare if yields([each]))[:_MOST_HINTS]
+    if singles := tuple((each,) for each in usual if yields([each])):
+        return singles
+    sets = (more for size in range(2, len(usual) + 1) for more in combinations(usual, size))
+    rare = [(each,) for each in VOCABULARY if each in QUANTITIES and each not in (*known, name)]
+    several = islice(filter(yields, sets), 1) if yields(usual) else ()
+    return (*several, *islice(filter(yields, rare), _MOST_HINTS - 1))
 
 
 def lacking(name: str, known: frozenset[str], band: Band | None) -> Finding:
     if ends(name)[0] in general_routes(known, band):
         return Finding("undefined", f"{name} is undefined for these values.")
     keys = _keys_to(name, known, band)
-    remedy = f" Give {listed(map(listed, keys), 'or')} as well." if keys else ""
+    remedy = f" It would with {', or with '.join(map(listed, keys))}." if keys else ""
     return Finding("incomplete", f"{name} does not follow from these givens.{remedy}")

@@ -75,7 +75,7 @@ def _t_beyond(p: Decimal, df: Decimal) -> Decimal:
 
     if float(p) < _SMALLEST_P:
         raise ArithmeticError
-    return _finite(abs(stdtrit(float(df), float(p) / 2)))
+    return _finite(-float(stdtrit(float(df), float(p) / 2))).copy_abs()
 
 
 DECIMALS: Functions = {

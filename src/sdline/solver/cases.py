@@ -1,7 +1,7 @@
 """From givens to the cases that they allow: usually one, two where only ±r follows, or none."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -59,6 +59,9 @@ def cases_of(
             branches.append(cases_of(more, band, signs, numerically=numerically))
         except Clash as clash:
             clashes.append(clash)
+    if not branches and not found.undecided:
+        # The numerical search proves nothing by failing, so it accuses no one.
+        return [replace(case, findings=(*case.findings, _unsolved(name)))]
     if not branches:
         sources = dict.fromkeys(source for clash in clashes for source in clash.sources)
         raise replace(clashes[0], sources=tuple(sources))
@@ -112,11 +115,11 @@ def _without_a_repeat(found: Derivation, findings: list[Finding]) -> Derivation 
     if loose is None:
         return None
     given, leaner = loose
-    value = quoted_apart(leaner.values[given.name], given.value)
+    used = quoted_apart(leaner.values[given.name], given.value)
     message = (
         f"{given.name} is given as {quoted(given.value, 15)}, but "
-        f"{listed(leaner.sources([given.name]))} would make it {value}. Rounding in the givens "
-        f"can explain the gap, and the answer uses {value}."
+        f"{listed(leaner.sources([given.name]))} would make it {used}. Rounding in the givens "
+        f"can explain the gap, and the answer uses {used}."
     )
     findings.append(Finding("rounding", message))
     return leaner
@@ -124,7 +127,7 @@ def _without_a_repeat(found: Derivation, findings: list[Finding]) -> Derivation 
 
 def _with_whole_n(found: Derivation, findings: list[Finding]) -> Derivation:
     raw = found.values["n"]
-    whole = raw.to_integral_value()
+    whole, margin = raw.to_integral_value(), Decimal(0)
     if not same("n", raw, whole):
         low, high = agreement.span(found, "n")
         least = math.ceil(max(low, 2))
@@ -133,12 +136,13 @@ def _with_whole_n(found: Derivation, findings: list[Finding]) -> Derivation:
             why = f"n would be {quoted_apart(raw, whole)}, which is not a whole number"
             raise Clash(found.sources(["n"]), why, found.steps(["n"]))
         whole = Decimal(min(max(int(whole), least), most))
+        margin = max(whole - least, Decimal(most) - whole)
         doubt = f" Rounding in the givens allows anything from {least} to {most}."
         if most == math.inf:
             doubt = f" Rounding in the givens allows anything from {least} up."
         message = f"n comes to {quoted_apart(raw, whole)}, and is taken as {whole}."
         findings.append(Finding("rounding", message + doubt * (least < most)))
-    return _settled(found, "n", whole, found.steps(["n"]), ["n"])
+    return _settled(found, "n", whole, found.steps(["n"]), ["n"], margin)
 
 
 def _at_bound(found: Derivation, fault: Fault, findings: list[Finding]) -> Derivation:
@@ -147,7 +151,7 @@ def _at_bound(found: Derivation, fault: Fault, findings: list[Finding]) -> Deriv
     if value is None or bound is None:
         raise clash_of(found, fault, coarse=True)
     if not same(name, value, bound):
-        if name not in ("r", "r_squared") or not bound or abs(value - bound) > _SLIGHT_EXCESS:
+        if name not in ("r", "r_squared") or abs(value - bound) > _SLIGHT_EXCESS:
             raise clash_of(found, fault, coarse=True)
         message = (
             f"{name} comes to {quoted_apart(value, bound)}. Rounding in the givens can explain "
@@ -155,15 +159,20 @@ def _at_bound(found: Derivation, fault: Fault, findings: list[Finding]) -> Deriv
         )
         findings.append(Finding("rounding", message))
     steps = (*found.steps(fault.form.inputs), found.step(fault.form, value))
-    return _settled(found, name, bound, steps, list(fault.form.inputs))
+    return _settled(found, name, bound, steps, fault.form.inputs, Decimal(0))
 
 
 def _settled(
-    found: Derivation, name: str, value: Decimal, steps: tuple[Step, ...], behind: list[str]
+    found: Derivation,
+    name: str,
+    value: Decimal,
+    steps: tuple[Step, ...],
+    behind: Sequence[str],
+    margin: Decimal,
 ) -> Derivation:
     if not math.isclose(steps[-1].value, value, rel_tol=1e-9):
         steps = (*steps[:-1], replace(steps[-1], settled_at=float(value)))
-    given = Given(name, value, sources=found.sources(behind), steps=steps, firm=True)
+    given = Given(name, value, margin, found.sources(behind), steps, firm=True)
     return derive({**found.givens, name: given}, found.band, found.roots)
 
 

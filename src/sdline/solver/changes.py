@@ -21,7 +21,7 @@ _CARRIED = (
     *("r_squared", "cov", "sxx", "syy", "sxy", "rms_error", "rms_error_x", "sse", "residual_sd"),
     *("slope_se", "t"),
 )
-_CENTRED = {"sxx": "xx", "syy": "yy", "sxy": "xy"}
+_CENTRED = {"sxx": ("x", "x"), "syy": ("y", "y"), "sxy": ("x", "y")}
 _MIRRORED = (
     *(("mean_x", "mean_y"), ("sd_x", "sd_y"), ("slope", "slope_x_on_y"), ("sxx", "syy")),
     *(("intercept", "intercept_x_on_y"), ("rms_error", "rms_error_x")),
@@ -54,11 +54,9 @@ class _Workings:
         for used in inputs:
             base, _, tag = used.rpartition("_")
             if tag in self.samples:
-                label = f"Sample {tag}: " if tag.isdigit() else "Before: "
+                stage = f"Sample {tag}" if tag.isdigit() else "Before the change"
                 earlier = self.samples[tag].steps([base])
-                steps += [
-                    replace(step, title=label + step.title.removeprefix(label)) for step in earlier
-                ]
+                steps += [replace(step, stage=step.stage or stage) for step in earlier]
                 sources += self.samples[tag].sources([base])
             elif used in self.givens:
                 steps += self.givens[used].steps

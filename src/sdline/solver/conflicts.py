@@ -30,6 +30,8 @@ class Clash(Exception):
     sources: tuple[Source, ...]
     why: str
     steps: tuple[Step, ...] = ()
+    coarse: bool = False
+    """Whether the givens' rounding is wide enough to hide it."""
 
     def conflict(self) -> Conflict:
         both = "both" if len(self.sources) == 2 else "all"
@@ -48,16 +50,13 @@ def listed(items: Iterable[object], joint: str = "and") -> str:
 
 
 def clash_of(found: Derivation, fault: Fault, *, coarse: bool = False) -> Clash:
-    """`coarse` says that the givens' rounding is wide enough to hide the clash."""
     steps = found.steps(fault.names)
     if fault.value is not None and fault.form.target != "sign_r":
         steps += (found.step(fault.form, fault.value),)
     why = _why(found, fault)
     if coarse:
         why += ". If the givens are heavily rounded, type more digits"
-    elif "ddof" in found.chain(fault.names) and not found.givens["ddof"].sources:
-        why += ". If the SDs divide by n, give ddof=0"
-    return Clash(found.sources(fault.names), why, steps)
+    return Clash(found.sources(fault.names), why, steps, coarse)
 
 
 def _why(found: Derivation, fault: Fault) -> str:
@@ -66,7 +65,7 @@ def _why(found: Derivation, fault: Fault) -> str:
     opposed = {"slope", "slope_x_on_y"} <= set(form.inputs) and name == "r_squared"
     negative = value is not None and value < 0
     if name == "sign_r" or (negative and (opposed or name == "sd_ratio")):
-        return "they point in opposite directions, but both slopes, the covariance and t have the sign of r"
+        return "their signs are opposite, but every slope, the covariance and t have the sign of r"
     if value is None:
         return (
             f"no value of {name} fits them, as it would need the square root of a negative number"
@@ -77,7 +76,8 @@ def _why(found: Derivation, fault: Fault) -> str:
         if name == "intercept" and "r_squared" in form.inputs:
             return "their slopes make r² 1, so the two lines would have to be the same line"
         said = "not" if name in found.givens else "and also"
-        return f"{_called(name)} would be {quoted_apart(value, held)}, {said} {quoted_apart(held, value)}"
+        one, other = quoted_apart(value, held), quoted_apart(held, value)
+        return f"{_called(name)} would be {one}, {said} {other}"
     bound = nearest_possible(name, value)
     shown = quoted(value) if bound is None else quoted_apart(value, bound)
     if negative and name in ("sd_x", "sd_y") and "r" in form.inputs and not form.two_valued:
@@ -96,11 +96,17 @@ def smallest(
     clash: Clash, sources: Sequence[Source], attempt: Callable[[Sequence[Source]], Clash | None]
 ) -> Clash:
     """Drop each given that the clash does not need, then look for a smaller clash among all."""
+    coarse = clash.coarse
+
+    def as_sure(subset: Sequence[Source]) -> Clash | None:
+        other = attempt(subset)
+        return other if other is not None and (coarse or not other.coarse) else None
+
     for source in reversed(clash.sources):
         if source in clash.sources:
-            clash = attempt([other for other in clash.sources if other != source]) or clash
+            clash = as_sure([other for other in clash.sources if other != source]) or clash
     subsets = chain.from_iterable(
         combinations(sources, size) for size in range(2, len(clash.sources))
     )
     untried = (subset for subset in subsets if not set(subset) <= set(clash.sources))
-    return next(filter(None, map(attempt, islice(untried, _MOST_SUBSETS_TRIED))), clash)
+    return next(filter(None, map(as_sure, islice(untried, _MOST_SUBSETS_TRIED))), clash)

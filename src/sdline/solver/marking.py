@@ -12,6 +12,7 @@ from sdline.solver.derivation import Derivation, forms_for, same
 from sdline.solver.expressions import EITHER_SIGN, Expr
 from sdline.solver.relations import Form, q
 
+_SIGN_LOST = "A sign seems to be lost on the way."
 _CLOSE = Decimal("0.02")
 _TOO_COARSE = Decimal("0.1")  # 1 is 0.53 to the nearest whole number, but is no answer
 
@@ -128,7 +129,7 @@ def _slips() -> Iterator[_Slip]:
         "predicted_z_y",
         "predicted_z_x",
     ):
-        yield _Slip(name, -getattr(q, name), "sign_lost", f"A sign seems to be lost, in {name}.")
+        yield _Slip(name, -getattr(q, name), "sign_lost", _SIGN_LOST)
 
 
 def mark(name: str, answer: Typed, cases: Sequence[Derivation]) -> Mark:
@@ -159,7 +160,7 @@ def mark(name: str, answer: Typed, cases: Sequence[Derivation]) -> Mark:
         if kind == "r_forgotten" and "SD line" in message and name.startswith("predicted"):
             kind = "sd_line_used" if found.values.get("r", 0) > 0 else kind
     elif fits(-truth):
-        kind, message = "sign_lost", "A sign seems to be lost."
+        kind, message = "sign_lost", _SIGN_LOST
     elif off(truth) <= _CLOSE * abs(truth) or any(map(fits, _rounded_early(found, name))):
         kind, message = (
             "rounded_early",

@@ -42,9 +42,15 @@ class Problem:
         self._align_paired_t()
         while True:
             try:
-                return cases_of(_by_name(self.givens), self.band)
+                cases = cases_of(_by_name(self.givens), self.band)
+                if any(note.kind == "unsolved" for case in cases for note in case.findings):
+                    self._check_ranges()
+                return cases
             except Clash as clash:
-                self.clashes.append(least := smallest(clash, self._sources(), self._clash_among))
+                least = smallest(clash, self._sources(), self._clash_among)
+                if self._mended_by_ddof_0():
+                    least.why += ". If the SDs divide by n, give ddof=0"
+                self.clashes.append(least)
                 self.givens = [
                     given
                     for given in self.givens
@@ -101,6 +107,27 @@ class Problem:
         except Clash as clash:
             return clash
         return None
+
+    def _mended_by_ddof_0(self) -> bool:
+        if any(given.name == "ddof" for given in self.givens):
+            return False
+        other = Problem([Given("ddof", Decimal(0)), *self.givens], self.find)
+        return other._clash_among(self._sources()) is None
+
+    def _check_ranges(self) -> None:
+        """Where no solution turns up, narrowing the givens' ranges may prove that there is none."""
+        from sdline.solver.rounding import check_tokens
+
+        if self.done:
+            return
+        sources = dict.fromkeys(source for given in self.givens for source in given.sources)
+        try:
+            conflicts = check_tokens([f"{s.name}={s.text}" for s in sources]).conflicts
+        except SdlineError:
+            return  # a given that only `solve` takes
+        for conflict in conflicts:
+            behind = tuple(source for source in self._sources() if source.name in conflict.givens)
+            raise Clash(behind, "no data have these values together, even allowing for rounding")
 
     def _align_paired_t(self) -> None:
         """Papers often test before minus after, or print the size of t alone."""

@@ -97,17 +97,40 @@ _ALL = (
     _Q("residual", "the residual", "e", _Y),
     _Q("percentile_x", "the percentile of {x}", "P_x", _NONE, _PERCENTILE),
     _Q("percentile_y", "the percentile of {y}", "P_y", _NONE, _PERCENTILE),
-    _Q("predicted_percentile_y", "the predicted percentile of {y}", r"\hat{P}_y", _NONE, _PERCENTILE),
-    _Q("predicted_percentile_x", "the predicted percentile of {x}", r"\hat{P}_x", _NONE, _PERCENTILE),
+    _Q(
+        "predicted_percentile_y",
+        "the predicted percentile of {y}",
+        r"\hat{P}_y",
+        _NONE,
+        _PERCENTILE,
+    ),
+    _Q(
+        "predicted_percentile_x",
+        "the predicted percentile of {x}",
+        r"\hat{P}_x",
+        _NONE,
+        _PERCENTILE,
+    ),
     _Q("share_overall", "the share of all cases", r"\mathrm{share}", _NONE, _SHARE),
-    _Q("share_in_strip", "the share in the strip", r"\mathrm{share}_{\mathrm{strip}}", _NONE, _SHARE),
+    _Q(
+        "share_in_strip",
+        "the share in the strip",
+        r"\mathrm{share}_{\mathrm{strip}}",
+        _NONE,
+        _SHARE,
+    ),
     *(
-        _Q(f"{name}_{end}", f"the {end} end of {meaning}", rf"{{{latex}}}^{{\mathrm{{{end}}}}}", units)
+        _Q(
+            f"{name}_{end}",
+            f"the {end} end of {meaning}",
+            rf"{{{latex}}}^{{\mathrm{{{end}}}}}",
+            units,
+        )
         for name, (meaning, latex, units) in INTERVALS.items()
         for end in ("low", "high")
     ),
     _Q("p", "the two-sided p-value", "p", _NONE, _SHARE),
-)  # fmt: skip
+)
 
 _HELPERS = (
     ("sign_r", "the sign of r", r"\mathrm{sign}(r)", _NONE, Bounds(-1, 1)),
@@ -121,9 +144,21 @@ _HELPERS = (
     ("case_se", "the standard error for a new case", r"\mathrm{SE}_{\mathrm{case}}", _Y, _SIZE),
     ("z_above", "the lower limit as a z-score", r"z_{\mathrm{above}}", _NONE, _ANY),
     ("z_below", "the upper limit as a z-score", r"z_{\mathrm{below}}", _NONE, _ANY),
-    ("strip_z_above", "the lower limit as a z-score in the strip", r"u_{\mathrm{above}}", _NONE, _ANY),
-    ("strip_z_below", "the upper limit as a z-score in the strip", r"u_{\mathrm{below}}", _NONE, _ANY),
-)  # fmt: skip
+    (
+        "strip_z_above",
+        "the lower limit as a z-score in the strip",
+        r"u_{\mathrm{above}}",
+        _NONE,
+        _ANY,
+    ),
+    (
+        "strip_z_below",
+        "the upper limit as a z-score in the strip",
+        r"u_{\mathrm{below}}",
+        _NONE,
+        _ANY,
+    ),
+)
 
 QUANTITIES = {q.name: q for q in (*_ALL, *(Quantity(*row, helper=True) for row in _HELPERS))}
 FIVE = ("mean_x", "sd_x", "mean_y", "sd_y", "r")

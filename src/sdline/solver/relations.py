@@ -57,7 +57,7 @@ def relation(
         solved[name] = isolate(name, stated, target, signed=QUANTITIES[name].bounds.low < 0)
     condition = () if when_zero is None else tuple(when_zero.names())
     rule = f"{target} from {', '.join(dict.fromkeys((*stated.names(), *condition)))}"
-    forms = []
+    forms: list[Form] = []
     for name, form in solved.items():
         names = dict.fromkeys((*form.names(), *condition))
         inputs = tuple(used for used in names if used != EITHER_SIGN)

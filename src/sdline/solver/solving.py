@@ -7,7 +7,7 @@ from typing import Any
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.summary import USUAL_SDS, Summary
-from sdline.core.typed import canonical_name
+from sdline.core.typed import Typed, canonical_name
 from sdline.solver import advice
 from sdline.solver.arithmetic import quoted
 from sdline.solver.cases import Case
@@ -63,10 +63,10 @@ def solve(
     problem.apply(changes)
     cases = problem.cases()
     marks = (mark(name, value, [case.found for case in cases]) for name, value in attempts.items())
-    return _solution(problem, cases, typed, _relabelled(labels, problem, changes), tuple(marks))
+    return _solution(problem, cases, typed, _relabelled(labels, changes), tuple(marks))
 
 
-def _attempt(name: str, value: Any) -> Any:
+def _attempt(name: str, value: Any) -> Typed:
     if name in (*INTERVALS, "line"):
         raise SdlineError(
             f"An answer is one number, and {name} is not. Answer for its parts.", about=name
@@ -74,12 +74,12 @@ def _attempt(name: str, value: Any) -> Any:
     return typed_number(name, value)
 
 
-def _relabelled(labels: Labels, problem: Problem, changes: Changes) -> Labels:
-    """Units are those of the answer, so after rescaling they are the new ones."""
-    if problem.done and changes.swap and (labels.name_x, labels.name_y) != ("x", "y"):
-        labels = replace(labels, name_x=labels.name_y, name_y=labels.name_x)
-    if problem.done and changes.swap:
-        labels = replace(labels, unit_x=labels.unit_y, unit_y=labels.unit_x)
+def _relabelled(labels: Labels, changes: Changes) -> Labels:
+    """Names and units follow their variables through a swap. After rescaling, units are the new."""
+    if changes.swap:
+        x = "x" if labels.name_y == "y" else labels.name_y
+        y = "y" if labels.name_x == "x" else labels.name_x
+        labels = Labels(name_x=x, name_y=y, unit_x=labels.unit_y, unit_y=labels.unit_x)
     return replace(labels, unit_x="SD", unit_y="SD") if changes.standardize else labels
 
 
@@ -112,12 +112,15 @@ def _solution(
         values = _with_summary(values, summary)
     steps = [step for clash in problem.clashes for step in clash.steps] or _steps(cases, answers)
     incomplete = summary is None and not problem.clashes
-    gains = advice.unlocks(frozenset(first.values), problem.band) if incomplete else {}
+    gains = advice.unlocks(typed, frozenset(first.values), problem.band) if incomplete else {}
     solution = Solution(
         values=values,
         givens=typed,
         answers=answers,
-        steps=tuple(step.naming(labels.name_x, labels.name_y) for step in distinct(steps)),
+        steps=tuple(
+            step.naming("x", "y") if step.stage else step.naming(labels.name_x, labels.name_y)
+            for step in sorted(distinct(steps), key=lambda step: not step.stage)
+        ),
         summary=summary,
         conflicts=tuple(clash.conflict() for clash in problem.clashes),
         alternatives=alternatives,
@@ -159,7 +162,7 @@ def _steps(cases: Sequence[Case], answers: Sequence[str]) -> list[Step]:
         choice = ", ".join(f"{n} = {quoted(case.found.values[n])}" for n in case.choices)
         for step in route:
             shared = all(step in other for other in routes if other is not route)
-            steps.append(step if shared else replace(step, title=f"{step.title} (if {choice})"))
+            steps.append(step if shared else replace(step, case=choice))
     return steps
 
 

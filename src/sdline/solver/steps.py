@@ -40,6 +40,10 @@ class Step:
     rule: str
     title: str
     reason: str
+    stage: str = ""
+    """Where a sample is changed, the earlier sample that this step describes."""
+    case: str = ""
+    """Where the givens allow several answers, the one that this step belongs to: "r = 0.8"."""
     root: int = 0
     """In a formula with ±, the sign that was taken."""
     settled_at: float | None = None
@@ -57,6 +61,8 @@ class Step:
             "formula": self.formula and written(self.formula),
             "inputs": dict(self.inputs),
             "rule": self.rule,
+            "stage": self.stage,
+            "case": self.case,
             "title": self.title,
             "reason": self.reason,
         }
@@ -70,5 +76,7 @@ def distinct(steps: list[Step]) -> tuple[Step, ...]:
     """Each step once, where it is first needed."""
     first: dict[tuple[Any, ...], Step] = {}
     for step in steps:
-        first.setdefault((step.quantity, step.rule, step.value, *step.inputs.values()), step)
+        first.setdefault(
+            (step.stage, step.quantity, step.rule, step.value, *step.inputs.values()), step
+        )
     return tuple(first.values())

@@ -24,10 +24,12 @@ Array: TypeAlias = NDArray[np.float64]
 
 _FREE = ("sd_x", "sd_y", "r", "n", "mean_x", "mean_y", "x", "y", "y_above", "y_below")
 _ORDINARY_POINT = (0.31, -0.47, 0.62, 2.3, 1.1, -0.83, 0.71, -0.53, -0.29, 0.94)
-_STARTS = 400
+_STARTS = (400, 2000)
 _ROUNDS = 80
 _MOST_ALTERNATIVES = 4
 _FEWEST_SOLUTIONS = 8
+_ENOUGH_SOLUTIONS = 80  # with fewer, a second answer could well have been missed
+_STEEPEST = 1e100
 _NUDGE = 1e-6
 _SOLVED = 1e-13
 _DEPENDENT = 1e-6
@@ -141,13 +143,17 @@ def unfound(found: Derivation) -> list[str]:
 
 @np.errstate(all="ignore")
 def roots(found: Derivation, wanted: Sequence[str]) -> list[Root] | None:
-    """Every value of the first of `wanted` that has only a few. None if nothing solves the givens."""
+    """Every value of the first of `wanted` that has only a few; None if nothing solves them."""
     equations, _ = fixed_by(tuple(found.givens), found.band)
     model = _Model(found.band, {name: float(found.values[name]) for name in SETTINGS}, _ARRAYS)
     known = {name: float(value) for name, value in found.values.items()}
-    points = _solutions(model, {name: known[name] for name in equations}, _starts(known))
-    if "sign_r" in known:
-        points = points[np.sign(points[:, _FREE.index("r")]) == known["sign_r"]]
+    targets = {name: known[name] for name in equations}
+    for count in _STARTS:
+        points = _solutions(model, targets, _starts(known, count))
+        if "sign_r" in known:
+            points = points[np.sign(points[:, _FREE.index("r")]) == known["sign_r"]]
+        if len(points) >= _ENOUGH_SOLUTIONS:
+            break
     if len(points) < _FEWEST_SOLUTIONS:
         return None
     margins = np.array([float(found.givens[name].margin) for name in equations])
@@ -176,13 +182,16 @@ def _root(model: _Model, point: Array, name: str, equations: Sequence[str], marg
     return Root(name, short if abs(short - value) < 1e-11 * sizes[0] else value, margin, inputs)
 
 
-def _starts(known: Mapping[str, float]) -> Array:
+def _starts(known: Mapping[str, float], count: int) -> Array:
     """Seeded points, spread widely round the sizes that the known values suggest."""
-    sized = [(QUANTITIES[name].units, math.log(abs(v))) for name, v in known.items() if v]
-    log_sds = np.linalg.lstsq(*map(np.array, zip(*sized, strict=True)), rcond=None)[0]
+    logs = {
+        name: math.log(abs(value)) for name, value in known.items() if 0 < abs(value) < math.inf
+    }
+    powers = np.array([QUANTITIES[name].units for name in logs], dtype=float)
+    log_sds = np.linalg.lstsq(powers, np.array(list(logs.values())), rcond=None)[0]
     centre = np.array([*(log_sds - 1), 0, 3, 0, 0, 0, 0, 0, 0])
     spread = np.array([2, 2, 1.2, 1.5, 2.5, 2.5, 1.2, 1.2, 1, 1])
-    starts = centre + spread * np.random.default_rng(0).standard_normal((_STARTS, len(_FREE)))
+    starts: Array = np.random.default_rng(0).normal(centre, spread, (count, len(_FREE)))
     for name, free in (("sd_x", np.log), ("sd_y", np.log), ("r", np.arctanh)):
         if name in known:
             starts[:, _FREE.index(name)] = free(known[name])
@@ -205,9 +214,8 @@ def _solutions(model: _Model, targets: Mapping[str, float], points: Array) -> Ar
         active = np.flatnonzero(damping < 1e6)
         if not len(active):
             break
-        rows = np.nan_to_num(
-            model.gradients(points[active], names) * slope[active, :, None], 0, 0, 0, 0
-        )
+        rows = model.gradients(points[active], names) * slope[active, :, None]
+        rows[~(abs(rows) < _STEEPEST)] = 0  # a start that has run off stays where it is
         normal = rows @ np.swapaxes(rows, 1, 2)
         floor = 1e-14 * np.trace(normal, axis1=1, axis2=2) + 1e-300
         normal += (damping[active] * (miss[active] ** 2).sum(1) + floor)[:, None, None] * np.eye(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sdline.solver.expressions import Expr, symbol
-from sdline.solver.relations import Relation, q, relation
+from sdline.solver.relations import Band, Relation, q, relation
 
 _UNRELATED = "With no correlation, the regression lines are flat and the covariance is 0."
 _PERFECT = "With r = ±1, every point is on one line."
@@ -33,12 +33,15 @@ def _predicting(v: str, u: str, slope: Expr, intercept: Expr) -> Iterator[Relati
     )
 
 
-def _step_up(difference: Expr) -> Expr:
-    return (1 + Expr("sign", difference)) / 2
+def _whole_strip(band: Band, inside: Expr) -> Relation:
+    """With no spread, the share is 1 where `inside` is positive, and otherwise 0."""
+    share = (1 + Expr("sign", inside)) / 2
+    return relation(q.share_in_strip, share, _PERFECT, when_zero=q.rms_error, band=band)
 
 
 RELATIONS = (
     *(relation(symbol(name), 0, _UNRELATED, when_zero=q.r, cost=1.5) for name in _ZERO_WITH_R),
+    relation(q.r_squared, 1, "Two points always lie on one line.", when_zero=q.n - 2, cost=4),
     relation(q.p, 1, "A t of 0 is as close to no slope as can be.", when_zero=q.t, cost=1.5),
     *(
         relation(q.r, 0, _UNRELATED, when_zero=zero, cost=1.5)
@@ -66,14 +69,9 @@ RELATIONS = (
     relation(
         q.sd_line_y, q.mean_y, "The SD line passes through the point of averages.", when_zero=q.z_x
     ),
-    *(
-        relation(q.share_in_strip, share, _PERFECT, when_zero=q.rms_error, band=band)
-        for band, share in (
-            ("above", _step_up(q.predicted_y - q.y_above)),
-            ("below", _step_up(q.y_below - q.predicted_y)),
-            ("between", _step_up((q.predicted_y - q.y_above) * (q.y_below - q.predicted_y))),
-        )
-    ),
+    _whole_strip("above", q.predicted_y - q.y_above),
+    _whole_strip("below", q.y_below - q.predicted_y),
+    _whole_strip("between", (q.predicted_y - q.y_above) * (q.y_below - q.predicted_y)),
     *_predicting("y", "x", q.slope, q.intercept),
     *_predicting("x", "y", q.slope_x_on_y, q.intercept_x_on_y),
 )

@@ -44,20 +44,16 @@ def shown(solution: Solution, name: str, value: Any) -> str:
 
 
 def _meaning(solution: Solution, name: str) -> str:
-    meaning = INTERVALS[name][0] if name in INTERVALS else quantity_of(name).meaning
+    x, y = solution.labels.name_x, solution.labels.name_y
     if name in INTERVALS:
-        meaning += f", at {numbers.percent(solution.level, 6)}"
-    elif name.startswith("share_"):
-        limits = [
-            f"{side} {shown(solution, f'y_{side}', limit)}"
-            for side in ("above", "below")
-            if (limit := solution.values.get(f"y_{side}")) is not None
-        ]
-        meaning += (
-            f" with {{y}} {' and '.join(limits).replace('{', '{{').replace('}', '}}')}"
-            * bool(limits)
-        )
-    return meaning.format(x=solution.labels.name_x, y=solution.labels.name_y)
+        return f"{INTERVALS[name][0].format(x=x, y=y)}, at {numbers.percent(solution.level, 6)}"
+    meaning = quantity_of(name).meaning.format(x=x, y=y)
+    limits = [
+        f"{side} {shown(solution, limit, solution.values[limit])}"
+        for side, limit in (("above", "y_above"), ("below", "y_below"))
+        if name.startswith("share_") and limit in solution.values
+    ]
+    return f"{meaning} with {y} {listed(limits)}" if limits else meaning
 
 
 def _facts(solution: Solution, names: Sequence[str]) -> Document:

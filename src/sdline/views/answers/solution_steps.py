@@ -3,6 +3,7 @@
 The numbers in each step carry enough digits that a calculator gives the result shown.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
@@ -18,6 +19,10 @@ from sdline.views.numbers import DIGITS, MINUS, number
 
 _MOST_DIGITS = 17
 _SQUARED = {1: "", 2: "²"}
+_PLURAL = re.compile(
+    "(second|minute|hour|day|week|month|year|point|mark|metre|meter|mile|gram|pound|litre|liter"
+    "|degree|dollar|euro|inch)e?s$"
+)
 
 
 def working(solution: Solution) -> Working:
@@ -31,8 +36,16 @@ def unit_of(name: str, labels: Labels) -> str:
     used = [(power, unit) for power, unit in powers if power]
     if not all(unit for _, unit in used):
         return ""
-    top = "·".join(unit + _SQUARED[power] for power, unit in used if power > 0)
-    return top + "".join(f" per {unit}" for power, unit in used if power < 0)
+    top = [(power, unit) for power, unit in used if power > 0]
+    alone = [power for power, _ in top] == [1]
+    text = top[0][1] if alone else "·".join(_whole(unit) + _SQUARED[power] for power, unit in top)
+    below = (_whole(_PLURAL.sub(r"\1", unit)) for power, unit in used if power < 0)
+    return " per ".join([text, *below])
+
+
+def _whole(unit: str) -> str:
+    """In brackets if it has parts, so that m² or mg/L keeps its meaning inside another unit."""
+    return f"({unit})" if re.search(r"[/·^²³]| per ", unit) else unit
 
 
 def usual_digits(name: str, value: float, values: Mapping[str, float]) -> int:
@@ -89,8 +102,10 @@ def _adds_up(step: Step, digits: Mapping[float, int]) -> bool:
 def _worked(step: Step, digits: Mapping[float, int], labels: Labels) -> WorkedStep:
     shown = {name: number(value, digits[value]) for name, value in step.inputs.items()}
     symbol, unit = quantity_of(step.quantity).latex, unit_of(step.quantity, labels)
-    if step.title.startswith("Before: "):
+    if step.stage:
         unit = ""  # the units named are those of the answer
+    title = f"{step.stage}: {step.title[0].lower()}{step.title[1:]}" if step.stage else step.title
+    title += f" (if {step.case})" if step.case else ""
     value = number(step.value, digits[step.value])
     result = numbers.with_unit(value, unit)
     result_latex = _latex(value) + (math_text(result.removeprefix(value)) if unit else "")
@@ -105,7 +120,7 @@ def _worked(step: Step, digits: Mapping[float, int], labels: Labels) -> WorkedSt
         lines.append(
             Equation(f"so {step.quantity} = {result}", rf"\Rightarrow {symbol} = {result_latex}")
         )
-        return WorkedStep(step.title, lines, step.reason)
+        return WorkedStep(title, lines, step.reason)
     if "sign_r" in shown:
         shown["sign_r"] = numbers.signed(step.inputs["sign_r"])
     formula, filled = written(step.formula), written(step.formula, shown.__getitem__)
@@ -119,10 +134,11 @@ def _worked(step: Step, digits: Mapping[float, int], labels: Labels) -> WorkedSt
     first = [
         Equation(f"{step.quantity} = {text}", f"{symbol} = {latex}") for text, latex in stages[:1]
     ]
-    reason = step.reason + (
-        f" Here the sign is {'+' if step.root > 0 else MINUS}." if step.root else ""
-    )
-    return WorkedStep(step.title, [*first, Equation(*last)], reason)
+    reason = step.reason
+    if step.root:
+        reason += f" This is the root with {'+' if step.root > 0 else MINUS}"
+        reason += "." if step.case else "; no other value fits the givens."
+    return WorkedStep(title, [*first, Equation(*last)], reason)
 
 
 def _latex(text: str) -> str:

@@ -36,6 +36,6 @@ def traps(solution: Solution, *, steps: bool) -> Iterator[str]:
         yield (
             "Regression to the mean needs no cause: it follows from r not being ±1. It runs "
             f"backward in time too, since an extreme {y} predicts a less extreme {x}. And it does "
-            f"not shrink the spread: the predictions vary less than {y} does, but the cases scatter "
-            "about them and make up the rest."
+            f"not shrink the spread: the predictions vary less than {y} does, but the cases "
+            "scatter about them and make up the rest."
         )
