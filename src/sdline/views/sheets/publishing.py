@@ -1,6 +1,8 @@
 """A sheet or a key as one file, with a title and a new page for each version."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from html import escape as escape_html
 from pathlib import Path
 
@@ -24,6 +26,7 @@ SUFFIXES = {
     ".json": "json",
 }
 
+_SIGN = re.compile(" ([=+−×]) ")
 _STYLE = """
 h1 { font-size: 1.5em; }
 article + article { margin-top: 4rem; break-before: page; }
@@ -85,6 +88,16 @@ def _split(problem: Document) -> tuple[Document, list[Document]]:
     return problem[: -len(parts)], [[part] for part in parts]
 
 
+def _unbroken(blocks: Document) -> Document:
+    """So that r = 0.6 or 3x − 2y = 7 is never split between two lines."""
+    return [
+        replace(block, text=_SIGN.sub("\u00a0\\1\u00a0", block.text))
+        if isinstance(block, Paragraph)
+        else block
+        for block in blocks
+    ]
+
+
 def _markdown(pages: list[Page], to_fill_in: bool) -> str:
     return "\n\n---\n\n".join(
         "\n\n".join(
@@ -103,7 +116,7 @@ def _html(pages: list[Page], to_fill_in: bool) -> str:
         lines += ["<article>", f"<h1>{escape_html(page.title)}</h1>"]
         lines += ['<p class="name"><span>Name</span><span>Date</span></p>'] * to_fill_in
         lines.append(html.lay_out(page.opening))
-        for section in page.sections:
+        for section in map(_unbroken, page.sections):
             if to_fill_in:
                 statement, parts = _split(section)
                 lines += ['<section class="problem">', html.lay_out(statement)]
@@ -121,7 +134,7 @@ def _latex(pages: list[Page], to_fill_in: bool) -> str:
         chunks.append(rf"\setcounter{{page}}{{1}}\section*{{{latex.escape(page.title)}}}")
         chunks += [r"Name \hrulefill\hrulefill\quad Date \hrulefill"] * to_fill_in
         chunks.append(latex.lay_out(page.opening) + r"\par\bigskip")
-        for section in page.sections:
+        for section in map(_unbroken, page.sections):
             if to_fill_in:
                 statement, parts = _split(section)
                 chunks.append(
