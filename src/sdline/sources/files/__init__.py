@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         input_paths,
         list_columns,
         read_cells,
+        read_lines,
         read_table,
         read_text_table,
     )
@@ -33,6 +34,7 @@ __all__ = [
     "is_file_source",
     "list_columns",
     "read_cells",
+    "read_lines",
     "read_table",
     "read_text_table",
 ]

@@ -1,59 +1,27 @@
-"""Clean CSV and Parquet files."""
+"""The ways to read a file: chosen columns, every column as text, or bare cells and lines."""
 
-import csv
-import io
-import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-
-import polars as pl
+from collections.abc import Sequence
 
 from sdline.core.errors import SdlineError
-from sdline.core.findings import Finding
-from sdline.sources.files.options import NO_OPTIONS, ROW, InMemory, ReadOptions, Source
+from sdline.sources.files.delimited import text_cells
+from sdline.sources.files.formats import format_of, open_grid
+from sdline.sources.files.grid import Grid
+from sdline.sources.files.opening import RawFile, input_paths, raw_files
+from sdline.sources.files.options import NO_OPTIONS, ROW, ReadOptions, Source
+from sdline.sources.files.scan import Selection
+from sdline.sources.files.table import FileTable
+from sdline.sources.files.text import TextFile
+from sdline.sources.files.where import Condition
 
-
-@dataclass
-class FileTable:
-    frame: pl.DataFrame
-    numbers: tuple[str, ...]
-    labels: tuple[str, ...]
-    findings: tuple[Finding, ...] = ()
-    units: dict[str, str] = field(default_factory=dict)
-    estimated_rows: int = 0
-
-    def batches(self) -> Iterator[pl.DataFrame]:
-        yield self.frame
-
-    def collect(self) -> pl.DataFrame:
-        return self.frame
-
-
-def input_paths(source: Source) -> list[Path]:
-    items = source if isinstance(source, list | tuple) else [source]
-    return [Path(item) for item in items if not isinstance(item, InMemory)]  # type: ignore[arg-type]
-
-
-def _bytes(source: Source) -> bytes:
-    if isinstance(source, list | tuple):
-        return _bytes(source[0])
-    if isinstance(source, InMemory):
-        return source.data
-    try:
-        return sys.stdin.buffer.read() if source == "-" else Path(str(source)).read_bytes()
-    except OSError as error:
-        raise SdlineError(f"Cannot read {source}: {error.strerror}.") from None
-
-
-def _frame(source: Source, *, text: bool = False) -> pl.DataFrame:
-    data = _bytes(source)
-    if data.startswith(b"PAR1"):
-        return pl.read_parquet(data).with_row_index(ROW, 1)
-    frame = pl.read_csv(
-        data, comment_prefix="#", null_values="NA", infer_schema=not text, infer_schema_length=None
-    )
-    return frame.with_row_index(ROW, 2)
+__all__ = [
+    "FileTable",
+    "input_paths",
+    "list_columns",
+    "read_cells",
+    "read_lines",
+    "read_table",
+    "read_text_table",
+]
 
 
 def read_table(
@@ -62,30 +30,85 @@ def read_table(
     labels: Sequence[str] = (),
     options: ReadOptions = NO_OPTIONS,
 ) -> FileTable:
-    frame = _frame(source)
-    known = frame.drop(ROW).schema
-    free = [n for n, t in known.items() if t.is_numeric() and n not in (*numbers, *labels)]
-    if None in numbers and len(free) != list(numbers).count(None):
-        raise SdlineError(f"Name the columns. Choose from {', '.join(known)}.")
-    chosen = tuple(name or free.pop(0) for name in numbers)
-    for name in (*chosen, *labels):
-        if name not in known:
-            raise SdlineError.unknown("column", name, known)
-    frame = frame.select(*dict.fromkeys((*chosen, *labels, ROW)))
-    frame = frame.cast({name: pl.String for name in labels if name not in chosen})
-    return FileTable(frame, chosen, tuple(labels), estimated_rows=len(frame))
+    """Columns by name or by position from 1. A None is filled in if only one column could be meant.
+
+    >>> from sdline.sources.files import InMemory
+    >>> table = read_table(InMemory("a.csv", b"Trial\\nx;y\\n1;2,5\\n2;n/a\\n"), [None, None])
+    >>> table.numbers, table.collect().rows()
+    (('x', 'y'), [(1, 2.5, 3), (2, None, 4)])
+    """
+    named = [None if name is None else str(name) for name in numbers]
+    labels = [str(name) for name in labels]
+    first, *others = raw_files(source)
+    grid = open_grid(first, [name for name in (*named, *labels) if name], options)
+    header = grid.layout.header
+    labelled = [header.find(name) for name in labels]
+    chosen = header.choose(named, labelled)
+    names = [header.names[at] for at in chosen], [header.names[at] for at in labelled]
+    return _table(grid, others, *names, options)
 
 
 def read_text_table(source: Source, options: ReadOptions = NO_OPTIONS) -> FileTable:
-    frame = _frame(source, text=True)
-    return FileTable(frame, (), tuple(frame.drop(ROW).columns), estimated_rows=len(frame))
+    """Every column as a label, with its cells as typed."""
+    first, *others = raw_files(source)
+    grid = open_grid(first, (), options)
+    return _table(grid, others, [], list(grid.layout.header.listed()), options)
+
+
+def _table(
+    first: Grid,
+    others: Sequence[RawFile],
+    numbers: list[str],
+    labels: list[str],
+    options: ReadOptions,
+) -> FileTable:
+    if ROW in (*numbers, *labels):
+        raise SdlineError(f"The column name {ROW} is reserved. Rename the column.")
+    selections = []
+    for grid in (first, *(open_grid(raw, [*numbers, *labels], options) for raw in others)):
+        header = grid.layout.header
+        try:
+            conditions = [Condition.parse(text, header) for text in options.where]
+            found = [{name: header.find(name) for name in names} for names in (numbers, labels)]
+        except SdlineError as error:
+            if not others:
+                raise
+            raise SdlineError(f"{grid.name}: {error}", about=error.about) from None
+        selections.append(Selection(grid, found[0], found[1], conditions, verbatim=not numbers))
+    return FileTable(selections, numbers, labels, options)
 
 
 def list_columns(source: Source, options: ReadOptions = NO_OPTIONS) -> dict[str, str]:
-    schema = _frame(source).drop(ROW).schema
-    return {name: "number" if kind.is_numeric() else "text" for name, kind in schema.items()}
+    """Each column's name, and `number`, `date` or `text`, as judged from the first rows."""
+    columns = open_grid(raw_files(source)[0], (), options).layout.header.listed()
+    return {name: "text" if kind == "missing" else kind for name, kind in columns.items()}
 
 
 def read_cells(source: Source, options: ReadOptions = NO_OPTIONS) -> list[list[str]]:
-    text = _bytes(source).decode("utf-8-sig")
-    return list(csv.reader(io.StringIO(text), delimiter="\t" if "\t" in text else ","))
+    """Every cell as typed, with no search for a header. Item i is row i + 1, and [] if blank."""
+    raw = _only_file(source)
+    found = format_of(raw, options)
+    if found == "text":
+        return text_cells(TextFile(raw, options.encoding), options)
+    if found == "workbook":
+        from sdline.sources.files.workbook import Workbook
+
+        return Workbook(raw, options.sheet).cells()
+    table = read_text_table(source, options)
+    rows = table.collect().drop(ROW).iter_rows()
+    return [list(table.labels), *(["" if c is None else str(c) for c in row] for row in rows)]
+
+
+def read_lines(source: Source, options: ReadOptions = NO_OPTIONS) -> list[str] | None:
+    """The lines of a text file, without their ends; None for any other format."""
+    raw = _only_file(source)
+    if format_of(raw, options) != "text":
+        return None
+    return [line.removesuffix("\n") for line in TextFile(raw, options.encoding).lines()]
+
+
+def _only_file(source: Source) -> RawFile:
+    first, *others = raw_files(source)
+    if others:
+        raise SdlineError(f"{1 + len(others)} files are named. Give one.")
+    return first

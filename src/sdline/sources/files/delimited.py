@@ -1,0 +1,140 @@
+"""CSV and its kin. Polars parses each block that is regular, and Python's `csv` any other."""
+
+import functools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from sdline.core.errors import SdlineError
+from sdline.sources.files.grid import FAULT, Chunk, Grid, Types, tidy_text
+from sdline.sources.files.layout import Layout, find_layout
+from sdline.sources.files.options import ROW, ReadOptions
+from sdline.sources.files.splitting import SPACES, WIDE_SPACES, is_spaced, split_lines
+from sdline.sources.files.text import TextFile, count_byte, lines_of
+
+_DELIMITERS = ("\t", ";", "|", ",")
+_SPELLED = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
+_FIRST_LINES = 300
+_COMMON_NULLS = ["NA", "N/A", "NULL", "null", "#N/A"]
+
+
+def _candidates(lines: Sequence[str], stated: str | None) -> list[str]:
+    if stated is None:
+        text = "".join(lines)
+        found = [delimiter for delimiter in _DELIMITERS if delimiter in text]
+        return [*found, SPACES, WIDE_SPACES] if " " in text or "\t" in text else found or [","]
+    delimiter = _SPELLED.get(stated.lower(), stated)
+    if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n':
+        raise SdlineError(
+            f"The delimiter is {stated!r}. Give one character such as ';', or tab or space.",
+            about="delimiter",
+        )
+    return [SPACES, WIDE_SPACES] if delimiter == SPACES else [delimiter]
+
+
+def text_cells(file: TextFile, options: ReadOptions) -> list[list[str]]:
+    """Split by the first delimiter that gives most rows the same few cells."""
+    lines = file.lines()
+    head = [line for line in lines[:_FIRST_LINES] if line.strip()]
+
+    def regularity(delimiter: str) -> tuple[bool, bool, float]:
+        widths = [len(record.cells) for record in split_lines(head, delimiter)]
+        split = Counter(width for width in widths if width > 1)
+        most = split.total() > len(widths) / 2
+        return (
+            most,
+            most and delimiter != SPACES,
+            delimiter in _DELIMITERS
+            and most
+            and (delimiter == "\t" or max(split.values()) / len(widths)),
+        )
+
+    rows: list[list[str]] = []
+    for record in split_lines(lines, max(_candidates(head, options.delimiter), key=regularity)):
+        rows += [[] for _ in range(record.row - 1 - len(rows))]
+        rows.append(record.cells if any(record.cells) else [])
+    return rows
+
+
+class DelimitedGrid(Grid):
+    delimiter: str
+
+    def __init__(self, file: TextFile, wanted: Sequence[str], options: ReadOptions) -> None:
+        self.name, self._file = file.raw.name, file
+        for lines in (file.head[: _FIRST_LINES + (options.header_row or 0)], file.head):
+            layouts: dict[str, Layout] = {
+                each: find_layout(split_lines(lines, each), wanted, options.header_row, each)
+                for each in _candidates(lines, options.delimiter)
+            }
+            self.delimiter, self.layout = max(layouts.items(), key=lambda item: item[1].merit)
+            header = self.layout.header
+            found = "number" in header.kinds and all(name in header for name in wanted)
+            if len(lines) == len(file.head) or (found and len(self.layout.sample) > 100):
+                break  # otherwise a long preamble may hide the table
+        line_length = sum(map(len, file.head)) / len(file.head)
+        self.estimated_rows = round(file.raw.estimated_size() / line_length)
+
+    def chunks(self, needed: Sequence[int]) -> Iterator[Chunk]:
+        row = self.layout.first_row
+        for block, place in self._file.blocks(row - 1):
+            middle = place == "middle"
+            lines = count_byte(block, "\n")
+            plain = functools.partial(self._parse, block, row, lines)
+            cells = functools.partial(self._cells, block, row, lines, middle)
+            yield Chunk(cells, plain) if middle else Chunk(cells, last=place == "last")
+            row += lines
+
+    def _cells(self, block: bytes, row: int, lines: int, middle: bool) -> pl.DataFrame:
+        every = dict.fromkeys(range(len(self.layout.header.names)), pl.String)
+        if middle and (frame := self._parse(block, row, lines, every)) is not None:
+            return tidy_text(frame).with_columns(pl.lit(None, pl.String).alias(FAULT))
+        return self.frame_of(split_lines(lines_of(self._file.decode(block)), self.delimiter, row))
+
+    def _parse(self, block: bytes, row: int, lines: int, types: Types) -> pl.DataFrame | None:
+        if is_spaced(self.delimiter):
+            return None
+        width = len(self.layout.header.names)
+        nulls = {str(at): self._null for at, kind in types.items() if kind != pl.String}
+        try:
+            frame = pl.read_csv(
+                block,
+                has_header=False,
+                separator=self.delimiter,
+                schema={str(at): types.get(at, pl.String) for at in range(width)},
+                columns=sorted(types),
+                null_values=nulls or None,
+            )
+        except pl.exceptions.PolarsError:
+            return None
+        # Polars pads a short row, and sees a long one only if it parses every column.
+        if len(frame) != lines:
+            return None
+        counted = count_byte(block, self.delimiter) == lines * (width - 1) and b'"' not in block
+        last_is_full = width - 1 in types and not frame[str(width - 1)].has_nulls()
+        if not (
+            (counted and (last_is_full or len(types) == width)) or self._is_regular(block, width)
+        ):
+            return None
+        return frame.with_columns(pl.int_range(row, row + lines, eager=True).alias(ROW))
+
+    @functools.cached_property
+    def _null(self) -> str:
+        """The spelling of missing that Polars is told of. Any other takes the slower way."""
+        counts = Counter(cell for cells in self.layout.sample for cell in cells)
+        return max(_COMMON_NULLS, key=counts.__getitem__)
+
+    def _is_regular(self, block: bytes, width: int) -> bool:
+        """Whether every line has `width` cells."""
+        marks = block.translate(None, self._other_bytes)
+        if b'"' in marks:
+            codes = np.frombuffer(marks, np.uint8)
+            quotes = codes == ord('"')
+            marks = codes[~(np.logical_xor.accumulate(quotes) | quotes)].tobytes()
+        line = self.delimiter.encode() * (width - 1) + b"\n"
+        return marks == line * (len(marks) // width)
+
+    @functools.cached_property
+    def _other_bytes(self) -> bytes:
+        return bytes(code for code in range(256) if chr(code) not in f'{self.delimiter}"\n')

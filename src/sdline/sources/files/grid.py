@@ -1,0 +1,105 @@
+"""What every format is turned into: a layout, and chunks of rows."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+import polars as pl
+
+from sdline.sources.files.layout import Layout
+from sdline.sources.files.options import ROW
+from sdline.sources.files.spelling import Kind, kind_of
+from sdline.sources.files.splitting import Record, is_spaced
+
+FAULT = "__fault__"
+Fault: TypeAlias = Literal["misfit", "cut", "short", "remark"]
+"""A misfit's cells cannot be matched to the columns. A remark is text after the last column."""
+
+Types: TypeAlias = Mapping[int, type[pl.DataType]]
+
+
+def _never(types: Types) -> None:
+    return None
+
+
+class Chunk(NamedTuple):
+    """Some rows, as frames with `ROW` and with columns named by position: "0", "1" and so on."""
+
+    cells: Callable[[], pl.DataFrame]
+    """Every column, and `FAULT`. Text is stripped, and null if empty."""
+    plain: Callable[[Types], pl.DataFrame | None] = _never
+    """Just these columns in these types, or None if anything in the chunk is irregular."""
+    last: bool = False
+
+
+class Grid(ABC):
+    name: str
+    layout: Layout
+    estimated_rows: int
+    delimiter: str | None = None
+    has_margins = True
+    """Whether titles, notes and blank rows may stand among the data."""
+
+    @abstractmethod
+    def chunks(self, needed: Sequence[int]) -> Iterator[Chunk]:
+        """The rows under the header. Columns that are not `needed` may be left out."""
+
+    def column(self, at: int) -> Iterator[pl.Series]:
+        """One whole column as text, to settle how it is spelled."""
+        for chunk in self.chunks([at]):
+            frame = chunk.plain({at: pl.String})
+            yield (chunk.cells() if frame is None else frame)[str(at)].str.strip_chars()
+
+    def frame_of(self, records: Iterable[Record]) -> pl.DataFrame:
+        kinds, alignment = self.layout.header.kinds, self.layout.alignment
+        width = len(kinds)
+        rows, numbers, faults = [], [], []
+        for record in records:
+            cells, fault = alignment.place(record) if alignment else record.cells, None
+            if len(cells) != width or record.open_quote:
+                fault = self._fault(record, cells, kinds)
+                if fault == "misfit" and len(cells) > width:  # keep all its text to show
+                    cells = [*cells[: width - 1], (self.delimiter or " ").join(cells[width - 1 :])]
+                cells = (cells + [""] * width)[:width]
+            rows.append(cells)
+            numbers.append(record.row)
+            faults.append(fault)
+        columns = zip(*rows, strict=True) if rows else [()] * width
+        return pl.DataFrame(
+            [
+                *(pl.Series(str(at), cells, pl.String) for at, cells in enumerate(columns)),
+                pl.Series(FAULT, faults, pl.String),
+                pl.Series(ROW, numbers, pl.Int64),
+            ]
+        ).pipe(tidy_text)
+
+    def _fault(self, record: Record, cells: list[str], kinds: Sequence[Kind]) -> Fault | None:
+        width = len(kinds)
+        ends_file = bool(record.line) and not record.line.endswith("\n")
+        if not any(cells):
+            return None
+        if record.open_quote and ends_file:
+            return "cut"
+        if len(cells) >= width and not any(cells[width:]):
+            # 1,234,5, under x,y,note is shifted, though its surplus cell is empty.
+            shifted = len(cells) > width and not _agree(cells, kinds)
+            return "misfit" if shifted else None
+        if not _agree(cells, kinds):
+            return "misfit"
+        if len(cells) > width:
+            wordy = all(kind_of(cell) == "text" for cell in cells[width : width + 1] if cell)
+            return "remark" if wordy else "misfit"
+        if is_spaced(self.delimiter) and set(kinds[len(cells) :]) != {"text"}:
+            return "misfit"
+        usually_full = all(row[-1] for row in self.layout.sample[:-1])
+        return "cut" if ends_file and usually_full else "short"
+
+
+def _agree(cells: Sequence[str], kinds: Sequence[Kind]) -> bool:
+    pairs = zip(map(kind_of, cells), kinds, strict=False)
+    return all(found == usual or "missing" in (found, usual) for found, usual in pairs)
+
+
+def tidy_text(frame: pl.DataFrame) -> pl.DataFrame:
+    text = pl.col(pl.String).str.strip_chars()
+    return frame.with_columns(pl.when(text != "").then(text).name.keep())

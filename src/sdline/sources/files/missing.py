@@ -1,0 +1,90 @@
+"""The user's codes for missing, and the piles that betray a code that nobody declared."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from sdline.core.findings import Finding
+from sdline.sources.files.spelling import kind_of, plain_number
+
+_LIKE_A_CODE = re.compile(r"0|-?9+[0-9]?(?:\.9+)?|-[1-9]0*|-?([1-9])\1\1+|-?32767|-32768|65535")
+
+
+def typed_number(text: str) -> str | None:
+    """A number in an option, with either decimal mark, as Python spells it."""
+    if kind_of(text.strip()) != "number":
+        return None
+    return plain_number(text, "point") or plain_number(text, "comma")
+
+
+class Codes:
+    def __init__(self, given: Sequence[str | float]) -> None:
+        self.texts: list[str] = []
+        for code in (str(code).strip() for code in given):
+            self.texts += [code] if typed_number(code) else [code, *re.split(r"\s*,\s*", code)]
+        self._numbers = [float(plain) for text in self.texts if (plain := typed_number(text))]
+
+    def among(self, values: pl.Series) -> pl.Series | None:
+        """Where the numbers are codes; None if there are no such codes."""
+        if not self._numbers or not values.dtype.is_numeric():
+            return None
+        dtype = pl.Float32 if values.dtype == pl.Float32 else pl.Float64
+        codes = pl.Series(self._numbers).cast(dtype)
+        return values.cast(dtype).is_in(codes.implode()).fill_null(False)
+
+
+class _End:
+    """The lowest value of a column, how often it occurs, and the next value up."""
+
+    def __init__(self) -> None:
+        self.value = self.next = np.inf
+        self.count = 0
+
+    def add(self, lowest: float, count: int, following: float) -> None:
+        distinct = sorted({self.value, self.next, lowest, following, np.inf})
+        self.count = self.count * (self.value == distinct[0]) + count * (lowest == distinct[0])
+        self.value, self.next = [*distinct, np.inf][:2]
+
+
+class Piles:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._ends = {1: _End(), -1: _End()}
+        self._count = 0
+
+    def add(self, values: pl.Series) -> None:
+        if not values.dtype.is_numeric() or values.null_count() == len(values):
+            return
+        values = values.cast(pl.Float64)
+        self._count += values.count()
+        for sign, extreme in ((1, values.min()), (-1, values.max())):
+            assert isinstance(extreme, float)
+            count, following = 1, None
+            if _LIKE_A_CODE.fullmatch(f"{extreme:.7g}"):
+                rest = values.filter(values != extreme)
+                count, following = (
+                    values.count() - len(rest),
+                    rest.min() if sign > 0 else rest.max(),
+                )
+            after = sign * following if isinstance(following, float) else np.inf
+            self._ends[sign].add(sign * extreme, count, after)
+
+    def findings(self) -> list[Finding]:
+        found = []
+        for sign, end in self._ends.items():
+            code = f"{sign * end.value + 0.0:.7g}"
+            gap, spread = end.next - end.value, -self._ends[-sign].value - end.next
+            if not (_LIKE_A_CODE.fullmatch(code) and spread > 0 and self._count >= 8):
+                continue
+            only_negative = sign > 0 and end.value < 0 <= end.next and (gap >= 5 or spread >= 10)
+            apart = gap >= 10 and gap > spread * (0.2 if end.count > 2 else 3)
+            if (only_negative and end.count > 1) or (apart and (code != "0" or end.count > 4)):
+                rows = "1 row" if end.count == 1 else f"{end.count:,} rows"
+                message = (
+                    f"{self._name} is {code} in {rows}, and its next value is {sign * end.next:.7g}. "
+                    f"If {code} means missing, give --missing {code}."
+                )
+                found.append(Finding("missing_code", message))
+        return found

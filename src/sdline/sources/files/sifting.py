@@ -1,0 +1,238 @@
+"""Separates a file's rows of data from its blank rows, asides and totals."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import polars as pl
+
+from sdline.core.findings import Finding
+from sdline.sources.files.asides import Examples, judge_row
+from sdline.sources.files.column import Read
+from sdline.sources.files.grid import FAULT, Grid
+from sdline.sources.files.header_search import COMMENT, filled
+from sdline.sources.files.options import ROW, ReadOptions
+from sdline.sources.files.totals import SUMMARY_LABEL, Floats, Mask, Totals, is_total
+from sdline.sources.files.where import Condition
+
+DOUBT = "__doubt__"
+"""The label of a row that was kept although it may be a total."""
+_GAP = "__gap__"
+_LONGEST_FOOTER = 1000
+_LEFT_OUT = {
+    "total": "Left out {rows} summing up other rows: {shown}. --keep-totals counts such rows as data.",
+    "note": "Left out {rows} of notes or headings: {shown}.",
+    "comment": "Left out {rows} marked as comment: {shown}.",
+    "header": "Left out {rows} repeating the header: {shown}.",
+    "table": "Left out what looks like another table, from {shown} to the end. --header-row reads it.",
+}
+
+
+class Sieve:
+    def __init__(
+        self,
+        grid: Grid,
+        numbers: Sequence[int],
+        conditions: Sequence[Condition],
+        options: ReadOptions,
+    ) -> None:
+        self._grid, self._numbers, self._keep_totals = grid, numbers, options.keep_totals
+        kinds = grid.layout.header.kinds
+        self._numeric = [at for at, kind in enumerate(kinds) if kind in ("number", "date")]
+        asked_for = {c.at for c in conditions if re.match(SUMMARY_LABEL, c.value)}
+        self._words = [at for at, kind in enumerate(kinds) if kind == "text"][:3]
+        self._naming = [
+            at for at in dict.fromkeys([0, *self._words, *numbers]) if at not in asked_for
+        ]
+        self.watched: dict[int, type[pl.DataType]] = {}
+        """The column in which the quick way looks for the label of a total."""
+        if grid.has_margins and (watch := [at for at in self._naming if at not in numbers]):
+            whole = all(re.fullmatch("[0-9]{0,18}", row[watch[0]]) for row in grid.layout.sample)
+            self.watched[watch[0]] = pl.Int64 if whole else pl.String
+        self._totals = Totals(len(numbers))
+        self._left_out: dict[str, Examples] = defaultdict(Examples)
+        self._held: pl.DataFrame | None = None
+        self._after_blank = self.ended = False
+
+    @property
+    def expects_plain_rows(self) -> bool:
+        return not (self.ended or "total" in self._left_out)
+
+    def passes(self, frame: pl.DataFrame, values: Sequence[pl.Series]) -> bool:
+        """Whether a regular chunk holds only data."""
+        for at in self.watched:
+            if (cells := frame[str(at)]).dtype == pl.String:
+                title = re.escape(self._grid.layout.header.cells[at] or "#")
+                title = title.replace("\\ ", " ")
+                if (
+                    cells.unique()
+                    .str.strip_chars()
+                    .str.contains(f"{SUMMARY_LABEL}|{COMMENT}|^{title}$")
+                    .any()
+                ):
+                    return False
+        if self._grid.has_margins and all(column.has_nulls() for column in values):
+            empty = frame.select(pl.all_horizontal(pl.exclude(ROW).is_null())).to_series()
+            if empty.any():
+                return False
+        return True
+
+    def count(self, values: Sequence[pl.Series]) -> None:
+        """Add plain rows to the running totals."""
+        summed = [v if v.dtype.is_numeric() else pl.Series([], dtype=pl.Float64) for v in values]
+        self._totals.add(
+            [float(v.cast(pl.Float64).sum()) for v in summed], [v.count() for v in summed]
+        )
+
+    def sift(
+        self, cells: pl.DataFrame | None, read: Callable[[pl.DataFrame, int], Read], *, final: bool
+    ) -> pl.DataFrame | None:
+        """The rows of data. The last rows are held back until it is known whether they end the file."""
+        parts = [
+            part
+            for part in (self._held, None if cells is None else self._without_blanks(cells))
+            if part is not None
+        ]
+        self._held = None
+        if self.ended or not parts or (frame := pl.concat(parts, how="diagonal")).is_empty():
+            return None
+        values, unusual, has_value = self._look(frame, read)
+        labels = self._summary_labels(frame)
+        sure = np.flatnonzero(has_value & ~unusual & labels.is_null().to_numpy())
+        trailing = max(int(sure[-1]) + 1 if len(sure) else 0, len(frame) - _LONGEST_FOOTER)
+        end = len(frame)
+        if cells is None and not final:  # plain rows follow
+            trailing = end
+        elif not final:
+            end = max(trailing - 1, 0)  # the last row of data may be a total without a label
+            self._held = frame[end:]
+        keep = np.arange(len(frame)) < end
+        named = {int(at): labels[int(at)] for at in labels.head(end).is_not_null().arg_true()}
+        self._drop_asides(frame, np.flatnonzero(unusual & keep), keep, named, trailing)
+        named = {at: label for at, label in named.items() if keep[at]}
+        doubts = self._drop_totals(
+            frame, np.where(keep[:, None], values, np.nan), keep, named, trailing, final
+        )
+        doubt = pl.Series(
+            DOUBT,
+            [doubts.get(at) for at in range(len(frame))] if doubts else [None] * len(frame),
+            pl.String,
+        )
+        return frame.with_columns(doubt).filter(keep)
+
+    def _without_blanks(self, cells: pl.DataFrame) -> pl.DataFrame:
+        if not self._grid.has_margins or cells.is_empty():
+            return cells.with_columns(pl.lit(False).alias(_GAP))
+        blank = cells.select(pl.all_horizontal(pl.exclude(ROW, FAULT).is_null())).to_series()
+        gap = blank.shift(1, fill_value=self._after_blank)
+        self._after_blank = blank[-1]
+        return cells.with_columns(gap.alias(_GAP)).filter(~blank)
+
+    def _look(
+        self, frame: pl.DataFrame, read: Callable[[pl.DataFrame, int], Read]
+    ) -> tuple[Floats, Mask, Mask]:
+        """The numbers, which rows need judging one by one, and which have a value."""
+        values = np.full((len(frame), len(self._numbers)), np.nan)
+        unusual = frame[FAULT].is_in(["misfit", "cut", "short"]).fill_null(False)
+        has_value = pl.repeat(False, len(frame), eager=True)
+        for index, at in enumerate(self._numbers):
+            column, unreadable = read(frame, at)
+            if column.dtype.is_numeric():
+                values[:, index] = column.cast(pl.Float64).to_numpy()
+            unusual |= unreadable
+            has_value |= column.is_not_null()
+        if not self._grid.has_margins:
+            return values, np.zeros(len(frame), dtype=bool), has_value.to_numpy()
+        texts = [name for name in frame.columns if name.isdigit()]
+        count = frame.select(pl.sum_horizontal(pl.col(texts).is_not_null())).to_series()
+        if not self._numbers:
+            has_value = count > 1
+        title = self._grid.layout.header.cells[0]
+        first = frame["0"].str.contains(f"{COMMENT}|^[-=_]{{3}}") | (frame["0"] == title)
+        unusual |= first.fill_null(False) | (~has_value & ((count == 1) | frame[_GAP]))
+        return values, unusual.to_numpy(), has_value.to_numpy()
+
+    def _summary_labels(self, frame: pl.DataFrame) -> pl.Series:
+        naming = [pl.col(str(at)) for at in self._naming if frame.schema.get(str(at)) == pl.String]
+        if self._keep_totals or not naming:
+            return pl.repeat(None, len(frame), dtype=pl.String, eager=True)
+        found = (pl.when(column.str.contains(SUMMARY_LABEL)).then(column) for column in naming)
+        return frame.select(pl.coalesce(found)).to_series()
+
+    def _drop_asides(
+        self,
+        frame: pl.DataFrame,
+        unusual: Sequence[int] | np.ndarray,
+        keep: Mask,
+        named: dict[int, str],
+        trailing: int,
+    ) -> None:
+        layout = self._grid.layout
+        texts = [name for name in frame.columns if name.isdigit()]
+        in_footer = False
+        rows = frame[list(map(int, unusual))].select(ROW, _GAP, FAULT, *texts).iter_rows()
+        for at, (row, gap, fault, *cells) in zip(map(int, unusual), rows, strict=True):
+            in_footer = at >= trailing and (in_footer or gap)
+            kind: str | None = judge_row(
+                cells,
+                layout,
+                self._numbers or self._numeric,
+                after_gap=gap or in_footer,
+                trailing=at >= trailing,
+                misfit=fault == "misfit",
+            )
+            if at in named and kind != "header":
+                labelled_at = cells.index(named[at])
+                if labelled_at in self._numeric or fault == "misfit":
+                    kind = "note" if ":" in named[at][:-1] else "total"
+            if kind is None:
+                continue
+            keep[at] = False
+            in_footer = at >= trailing
+            if kind != "rule":
+                self._left_out[kind].add(
+                    row, named[at] if kind == "total" else ", ".join(filled(cells))
+                )
+            if kind == "table":
+                keep[at:], self.ended = False, True
+                return
+
+    def _drop_totals(
+        self,
+        frame: pl.DataFrame,
+        values: Floats,
+        keep: Mask,
+        named: dict[int, str],
+        trailing: int,
+        final: bool,
+    ) -> dict[int, str]:
+        """Returns the rows that were kept in doubt."""
+        for at in self._totals.judge(values, named, trailing):
+            keep[at] = False
+            self._left_out["total"].add(frame[ROW][at], named.pop(at))
+        doubts = {at: label for at, label in named.items() if is_total(label)}
+        if final and trailing and keep[last := trailing - 1] and not self._keep_totals:
+            is_sum, is_mean = self._totals.closes(values[last])
+            row = frame.row(last, named=True)
+            sample = self._grid.layout.sample[:3]
+            nameless = any(
+                row.get(str(at), "") is None and all(r[at] for r in sample)
+                for at in {0, *self._words[:1]}
+            )
+            shown = ", ".join(str(row[str(at)]).removeprefix("\ufdd0") for at in self._numbers)
+            if (is_sum or is_mean) and (nameless or (is_sum and row[_GAP])):
+                keep[last] = False
+                self._left_out["total"].add(row[ROW], shown)
+            elif is_sum:
+                doubts[last] = shown
+        return doubts
+
+    def findings(self) -> list[Finding]:
+        return [
+            Finding(
+                "total_row" if kind == "total" else "rows_left_out",
+                _LEFT_OUT[kind].format(rows=rows.counted("row"), shown=rows),
+            )
+            for kind, rows in self._left_out.items()
+        ]

@@ -1,0 +1,110 @@
+"""How numbers and missing values are spelled in cells. Python and Polars share these patterns."""
+
+import functools
+import re
+from typing import Literal, TypeAlias
+
+import polars as pl
+
+from sdline.core.typed import PLAIN_SIGNS
+from sdline.sources.files.dates import looks_like_date
+
+Mark: TypeAlias = Literal["point", "comma"]
+Kind: TypeAlias = Literal["number", "date", "text", "missing"]
+
+STORED = "\ufdd0"
+"""Starts a workbook's own number, whose point is a decimal point whatever the text cells use."""
+
+MISSING = (
+    r"(?i)^(?:|#?n/?a|n\.\s?[ad]\.?|n/?d|-?nan|nat|null|none|nil|missing|unknown|not available"
+    r"|no data|<na>|\(?blank\)?|\((?:null|na)\)|\\n|k\.\s?a\.|[-−–—_]+|\.+|…|\*+|\?+|:"
+    r"|#(?:div/0!|value!|ref!|num!|null!|name\?|nv)|[$€£]\s*-|-\s*[$€£])$"
+)
+CURRENCY = (
+    r"(?:US|AU|CA|NZ|HK|[RACS])?\$|[€£¥₹₩₽₺₪₫₱฿¢]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK"
+    r"|PLN|BRL|kr\.?|zł|Kč|Rs\.?"
+)
+_MEASURE = r"[kmµ]?g|[kcm]?m|lbs?|oz|in|ft|mi|m?s|min|h|m?[lL]|°\s?[CF]?|mmHg|mph|kWh|years|days"
+_PARTS = (
+    rf"^(?P<open>\()?\s*(?P<sign>[+-])?\s*(?P<before>{CURRENCY}|%)?\s*(?P<inner>[-+(])?"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9.])?)(?P<power>[eE][+-]?[0-9]+|[dD][+-][0-9]+)?"
+    rf"\s*(?P<after>{CURRENCY}|%|‰|{_MEASURE})?(?P<close>\))?\s*(?P<flag>[*#†‡]+)?$"
+)
+_GROUPS = "|".join(rf"[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}})+" for gap in ("G", " ", "'"))
+_VALID = rf"^(?:[0-9]*|{_GROUPS}|[1-9][0-9]?(?:,[0-9]{{2}})+G[0-9]{{3}})(?:D[0-9]*)?$"
+VALID: dict[Mark, str] = {
+    "point": _VALID.replace("G", ",").replace("D", r"\."),
+    "comma": _VALID.replace("(?:,", "(?:G").replace("G", r"\.").replace("D", ","),
+}
+_LOOKALIKES = {chr(code): plain for code, plain in PLAIN_SIGNS.items()}
+_LOOKALIKES |= dict.fromkeys("\u00a0\u2007\u2009\u202f", " ") | {"’": "'", "％": "%"}
+_LOOKALIKES |= dict.fromkeys("\u200b\u200e\u200f\ufeff", "")
+_TIDY = str.maketrans(_LOOKALIKES)
+_FORCED_TEXT = r"""^(?:'|=")(.*?)"?$"""  # how people make a spreadsheet keep a number as text
+
+_is_missing = re.compile(MISSING).match
+_parts = re.compile(_PARTS).match
+_is_valid = re.compile("|".join(VALID.values())).match
+_is_infinite = re.compile(r"(?i)[+-]?inf(?:inity)?$").match
+
+
+@functools.lru_cache(maxsize=2**14)
+def kind_of(cell: str) -> Kind:
+    """What a cell could be, with either decimal mark.
+
+    >>> [kind_of(cell) for cell in ["−1.234,5 €", "5 Jan 2024", "n/a", "1,2,3"]]
+    ['number', 'date', 'missing', 'text']
+    """
+    if _is_missing(cell):
+        return "missing"
+    if len(cell) > 100:
+        return "text"
+    parts = _parts(re.sub(_FORCED_TEXT, r"\1", cell.translate(_TIDY)))
+    if (parts and _is_valid(parts["digits"])) or cell.startswith(STORED) or _is_infinite(cell):
+        return "number"
+    return "date" if looks_like_date(cell) else "text"
+
+
+def split_numbers(cells: pl.Series) -> pl.DataFrame:
+    """Each cell's sign, digits, unit and so on; all null where it is no number."""
+    tidy = cells.str.replace_many(_LOOKALIKES).str.replace(_FORCED_TEXT, "$1")
+    return tidy.str.extract_groups(_PARTS).struct.unnest()
+
+
+def respell(cells: pl.Series, mark: Mark) -> pl.DataFrame:
+    """The columns `plain` (as Python spells it, digits kept; or null), `unit`, `flag`, `bracketed`.
+
+    >>> respell(pl.Series(["(1.234,50 €)", "7*", "1.5"]), "comma").rows()
+    [('-1234.50', '€', None, True), ('7', None, '*', False), (None, None, None, False)]
+    """
+    sign, inner, digits = pl.col("sign"), pl.col("inner"), pl.col("digits")
+    bracketed = pl.col("close").is_not_null()
+    opened = pl.col("open").is_not_null() | inner.eq_missing("(")
+    sound = (
+        digits.str.contains(VALID[mark])
+        & (opened == bracketed)
+        & (pl.sum_horizontal(pl.col("open", "sign", "inner").is_not_null()) <= 1)
+        & (pl.col("before").is_null() | pl.col("after").is_null())
+    )
+    negative = bracketed | sign.eq_missing("-") | inner.eq_missing("-")
+    plain = pl.concat_str(
+        pl.when(negative).then(pl.lit("-")).otherwise(pl.lit("")),
+        digits.str.replace_all("[, ']" if mark == "point" else "[. ']", "").str.replace(",", "."),
+        pl.col("power").str.replace("[dD]", "e").fill_null(""),
+    )
+    return split_numbers(cells).select(
+        plain=pl.when(sound).then(plain),
+        unit=pl.coalesce("before", "after"),
+        flag="flag",
+        bracketed=bracketed,
+    )
+
+
+def plain_number(text: str, mark: Mark) -> str | None:
+    """One cell as Python spells it, without its unit."""
+    plain: str | None = respell(pl.Series([text.strip()]), mark)["plain"][0]
+    return plain
+
+
+def as_typed(cell: str) -> str:
+    return cell.removeprefix(STORED)

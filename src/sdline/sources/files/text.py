@@ -1,0 +1,141 @@
+"""A text file as UTF-8, in blocks of whole lines."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from typing import IO, Literal, TypeAlias
+
+import charset_normalizer
+import numpy as np
+
+from sdline.core.errors import SdlineError
+from sdline.sources.files import limits
+from sdline.sources.files.opening import RawFile
+
+Place: TypeAlias = Literal["first", "middle", "last"]
+HEAD_BYTES = 2**18
+BLOCK_BYTES = 2**22
+_TAIL_BYTES = 2**13
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+
+
+def lines_of(text: str) -> list[str]:
+    """Lines with their ends. Unlike `splitlines`, this agrees with an editor's numbering."""
+    return _LINE.findall(text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a"))
+
+
+def count_byte(block: bytes, byte: str) -> int:
+    if byte.encode() not in block:
+        return 0
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(byte)))
+
+
+class TextFile:
+    def __init__(self, raw: RawFile, encoding: str | None) -> None:
+        self.raw = raw
+        start = raw.start(HEAD_BYTES)
+        if len(start) == HEAD_BYTES:  # end on a whole character, in UTF-16 too
+            end = max(start.rfind(b"\n"), start.rfind(b"\r"))
+            start = start[: end + end % 2] if end > 0 else start
+        self._stated = encoding is not None
+        self.encoding = _known(encoding) if encoding else self._detect(start)
+        self._as_stored = self.encoding == "utf-8" and not re.search(rb"\r(?!\n|$)", start)
+        with self.raw.open() as stream:
+            source = self._source(stream)
+            head = self._read(source, HEAD_BYTES)
+            for _ in range(20):  # a very wide table still shows a few rows
+                head += self._read(source, 1) if head.count(b"\n") < 20 else b""
+        self.head = lines_of(self.decode(head))
+        if _CONTROL.search("".join(self.head[:100])):
+            raise self._not_text()
+        if not any(map(str.strip, self.head)):
+            raise SdlineError(f"{raw.name} is empty.")
+
+    def _detect(self, data: bytes) -> str:
+        best = charset_normalizer.from_bytes(
+            data, cp_isolation=["utf_8", "utf_16", "cp1252"]
+        ).best()
+        if best is None:
+            raise self._not_text()
+        return codecs.lookup(best.encoding).name
+
+    def decode(self, block: bytes) -> str:
+        # The head of a file may be plain ASCII, and so say nothing about a later block.
+        encoding = self._detect(block) if self._as_stored and not self._stated else "utf-8"
+        try:
+            return block.decode(encoding).removeprefix("\ufeff")
+        except UnicodeError:
+            raise self._not_text() from None
+
+    def lines(self) -> list[str]:
+        self.raw.check_unpacked(self.raw.estimated_size())
+        return [line for block, _ in self.blocks(0) for line in lines_of(self.decode(block))]
+
+    def blocks(self, skip_lines: int) -> Iterator[tuple[bytes, Place]]:
+        """The blocks at both ends are short, as oddities sit there."""
+        with self.raw.open() as stream:
+            source = self._source(stream)
+            for _ in range(skip_lines):
+                self._read(source, 0)
+            place: Place = "first"
+            block = self._read_records(source, HEAD_BYTES)
+            if not skip_lines:
+                block = block.removeprefix(codecs.BOM_UTF8)
+            while following := self._read_records(source, BLOCK_BYTES):
+                yield block, place
+                block, place = following, "middle"
+            cut = block.rfind(b"\n", 0, max(0, len(block) - _TAIL_BYTES)) + 1
+            if place == "middle" and cut and not block.count(b'"', cut) % 2:
+                yield block[:cut], place
+                block = block[cut:]
+            yield block, "last"
+
+    def _source(self, stream: IO[bytes]) -> IO[bytes] | IO[str]:
+        return stream if self._as_stored else io.TextIOWrapper(stream, self.encoding)
+
+    def _read_records(self, source: IO[bytes] | IO[str], size: int) -> bytes:
+        """Read on past the end of a quoted cell that holds line breaks."""
+        block = self._read(source, size)
+        more: list[bytes] = []
+        open_quote = count_byte(block, '"') % 2
+        while open_quote and len(more) < 1000 and (line := self._read(source, 0)):
+            more.append(line)
+            open_quote ^= line.count(b'"') % 2
+        return block + b"".join(more) if more else block
+
+    def _read(self, source: IO[bytes] | IO[str], size: int) -> bytes:
+        """`size` bytes, and the rest of the line."""
+        try:
+            parts = source.read(size), source.readline(limits.LONGEST_LINE)
+        except UnicodeError:
+            raise self._not_text() from None
+        block, rest = (part.encode() if isinstance(part, str) else part for part in parts)
+        if len(rest) >= limits.LONGEST_LINE:
+            raise SdlineError(
+                f"{self.raw.name} has a line longer than the limit of {limits.LONGEST_LINE:,} "
+                "bytes. Give a table with one row to a line."
+            )
+        return block + rest
+
+    def _not_text(self) -> SdlineError:
+        if self._stated:
+            message = f"{self.raw.name} is not {self.encoding} text. Give another --encoding."
+        else:
+            message = (
+                f"{self.raw.name} is binary, damaged or in an unusual encoding. Save it as CSV, "
+                "xlsx or Parquet, or give --encoding."
+            )
+        return SdlineError(message, about="encoding")
+
+
+def _known(encoding: str) -> str:
+    try:
+        "x".encode(encoding)
+    except (LookupError, ValueError):
+        raise SdlineError(
+            f"There is no encoding {encoding!r}. Try utf-8, cp1250, cp1251 or shift_jis.",
+            about="encoding",
+        ) from None
+    return codecs.lookup(encoding).name

@@ -1,0 +1,124 @@
+"""Conditions on rows. They are parsed, and never evaluated as code."""
+
+import operator
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Self
+
+import polars as pl
+
+from sdline.core.errors import SdlineError
+from sdline.sources.files import dates
+from sdline.sources.files.missing import typed_number
+from sdline.sources.files.names import Header
+
+_SIGN = re.compile("==|!=|<>|<=|>=|[=<>≠≤≥]")
+_TESTS: dict[str, Callable[[Any, Any], Any]] = {
+    sign: test
+    for signs, test in {
+        "= ==": operator.eq,
+        "!= <> ≠": operator.ne,
+        "<": operator.lt,
+        ">": operator.gt,
+        "<= ≤": operator.le,
+        ">= ≥": operator.ge,
+    }.items()
+    for sign in signs.split()
+}
+
+
+@dataclass(frozen=True)
+class Condition:
+    text: str
+    at: int
+    test: Callable[[Any, Any], Any]
+    value: str
+
+    @classmethod
+    def parse(cls, text: str, header: Header) -> Self:
+        """A column's name may itself hold a sign, so each is tried in turn."""
+        signs = [sign for sign in _SIGN.finditer(text) if text[: sign.start()].strip()]
+        if not signs:
+            raise SdlineError(
+                f"--where is {text!r}, which is not a condition. Type it like site=north, or in "
+                "quotes like 'year>=1990'.",
+                about="where",
+            )
+        sign = next((s for s in signs if _unquoted(text[: s.start()]) in header), signs[0])
+        at = header.find(_unquoted(text[: sign.start()]))
+        return cls(text, at, _TESTS[sign[0]], _unquoted(text[sign.end() :]))
+
+    @property
+    def orders(self) -> bool:
+        return self.test not in (operator.eq, operator.ne)
+
+    def on_labels(self, labels: pl.Series) -> pl.Series:
+        """Text is compared as typed, except that 1.0 equals 1. Null where the label is missing."""
+        if self.value in ("", "NA") and not (labels.cast(pl.String) == "NA").any():
+            return self.test(labels.is_null(), True)  # type: ignore[no-any-return]
+        if labels.dtype == pl.Boolean:
+            equal = labels == (self.value.lower() in ("true", "1", "yes"))
+        else:
+            labels = labels.cast(pl.String)
+            equal = labels == self.value
+            if self.value.lower() in ("true", "false"):
+                equal = labels.str.to_lowercase() == self.value.lower()
+            elif self.is_number:
+                equal |= (labels.cast(pl.Float64, strict=False) == float(self._number)).fill_null(
+                    False
+                )
+        return self.test(equal, True)  # type: ignore[no-any-return]
+
+    @property
+    def is_number(self) -> bool:
+        """007 is a label, and equals only 007."""
+        padded = re.fullmatch("0[0-9]+", self.value) and not self.orders
+        return typed_number(self.value) is not None and not padded
+
+    @property
+    def _number(self) -> Decimal:
+        plain = typed_number(self.value)
+        if plain is None:
+            raise self._mismatch("a number")
+        return Decimal(plain)
+
+    def on_values(self, values: pl.Series, order: dates.Order | None) -> pl.Series:
+        bound: Any
+        if values.dtype.is_temporal():
+            parts = dates.split_moments(pl.Series([self.value]))
+            orders = [order] if order else dates.possible_orders(parts["date"].drop_nulls())
+            clock_only = values.dtype == pl.Duration
+            bounds = {dates.moments(parts, each, clock_only=clock_only)[0] for each in orders}
+            if len(bounds) > 1 or None in bounds:
+                raise self._mismatch(
+                    "a time such as 9:30" if clock_only else "a date such as 2024-01-31"
+                )
+            if isinstance(values.dtype, pl.Datetime):
+                values = values.dt.replace_time_zone(None)
+            bound = pl.Series([bounds.pop()])
+            if not clock_only:
+                values, bound = values.cast(pl.Datetime("us")), bound.cast(pl.Datetime("us"))
+        else:
+            number = self._number
+            exact = not values.dtype.is_float() and abs(number) < 2**63 and number == int(number)
+            if not exact and values.dtype != pl.Float32:
+                values = values.cast(pl.Float64)
+            bound = (
+                pl.Series([int(number)])
+                if exact
+                else pl.Series([float(number)], dtype=values.dtype)
+            )
+        return self.test(values, bound)  # type: ignore[no-any-return]
+
+    def _mismatch(self, needed: str) -> SdlineError:
+        return SdlineError(
+            f"--where {self.text!r} needs {needed} after its sign, not {self.value!r}. Give each "
+            "condition its own --where.",
+            about="where",
+        )
+
+
+def _unquoted(text: str) -> str:
+    return re.sub(r"""^(["'`])(.*)\1$""", r"\2", text.strip())

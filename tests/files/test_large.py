@@ -1,0 +1,103 @@
+"""Surprises far below the rows from which a file's layout was judged."""
+
+import datetime as dt
+
+import polars as pl
+import pytest
+
+from sdline import SdlineError
+from sdline.sources.files import delimited, text, typed
+from tests.files.helpers import pairs, read, table
+from tests.files.test_formats import parquet
+
+ROWS, LATE = 6000, 4000
+PAIRS = [(at, at % 97) for at in range(ROWS)]
+LINES = [f"n{at % 5},{x},{y},{at % 3}" for at, (x, y) in enumerate(PAIRS)]
+
+
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(text, "HEAD_BYTES", 2**10)
+    monkeypatch.setattr(text, "BLOCK_BYTES", 2**14)
+    monkeypatch.setattr(text, "_TAIL_BYTES", 2**8)
+    monkeypatch.setattr(typed, "_CHUNK_ROWS", 1000)
+
+
+def with_late(*lines, end=""):
+    return "\n".join(["who,x,y,z", *LINES[:LATE], *lines, *LINES[LATE:], end])
+
+
+@pytest.mark.parametrize("late", ["n1,1,2.5,0", '"a, b",NA,"2",0'])
+def test_a_clean_file_streams_through_polars(monkeypatch, late):
+    by_python = []
+    lines_of = delimited.lines_of
+    monkeypatch.setattr(delimited, "lines_of", lambda t: by_python.append(len(t)) or lines_of(t))
+    sizes = [len(batch) for batch in table(with_late(late)).batches()]
+    assert sum(sizes) == ROWS + 1
+    assert max(sizes) < ROWS / 3
+    assert sum(by_python) < 2000
+
+
+@pytest.mark.parametrize(
+    ("line", "pair"),
+    [
+        ("n1,31.6,2,0", (31.6, 2)),
+        ("n1,−3,n/a,0", (-3, None)),
+        ('n1,"1,5",2,0', (1.5, 2)),
+        ("n1,9007199254740993,2,0", (2**53 + 1, 2)),
+        ("n1,5", (5, None)),
+        ('"two\nlines",5,6,0', (5, 6)),
+        ('5" nail,5,6,0', (5, 6)),
+        ("Max,5,6,0", (5, 6)),
+    ],
+)
+def test_a_late_cell_is_read(line, pair):
+    assert pairs(with_late(line)) == [*PAIRS[:LATE], pair, *PAIRS[LATE:]]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["", ",,,", "who,x,y,z", "# paused,1,2,3", f"Total,{sum(range(LATE))},7,0", "Subtotal,1,2,3"],
+)
+def test_a_late_row_that_is_not_data_is_left_out(line):
+    assert pairs(with_late(line)) == PAIRS
+
+
+@pytest.mark.parametrize("end", ["Total,1,2,3", "\nSource: us\n", "Average,1,2,3" + "\n,,," * 9000])
+def test_a_footer_is_left_out_and_reported(end):
+    rows, findings = read(with_late(end=end))
+    assert rows == PAIRS
+    assert "Left out 1 row" in findings
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (["n1,1,oops,0"], r"y has 1 cell .*: row 4002 \('oops'\)"),
+        (["n1,1,oops,0"] * 2000, r"y has 2,000 cells .*row 4004 \('oops'\) and 1,997 more"),
+        (["n1,1,234,5,0"], "do not fit its 4 columns: row 4002"),
+        (["n1,1,234,5,0", "n1,1,2"], "do not fit its 4 columns: row 4002"),
+    ],
+)
+def test_a_late_fault_is_refused_with_its_row(lines, message):
+    with pytest.raises(SdlineError, match=message):
+        pairs(with_late(*lines))
+
+
+def test_a_late_cell_settles_the_whole_column():
+    assert pairs("x\ty\n" + "1,234\t1\n" * ROWS + "0,5\t1\n")[0] == (1.234, 1)
+    assert pairs("x,y\n" + "1/2/2024,1\n" * ROWS + "1/13/2024,1\n")[0] == (dt.date(2024, 1, 2), 1)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_a_late_accent(encoding):
+    rows, _ = read(with_late("René,1,2,0").encode(encoding), labels=["who"])
+    assert rows[LATE] == (1, 2, "René")
+
+
+def test_typed_formats_stream_too():
+    frame = pl.DataFrame(
+        [*(("a", *p) for p in PAIRS), ("Total", 1, 2)], ["g", "x", "y"], orient="row"
+    )
+    assert pairs(parquet(frame)) == pairs(frame.write_ndjson()) == PAIRS
+    assert len(list(table(parquet(frame)).batches())) > 3
