@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from sdline.core.errors import SdlineError
 from sdline.rtm.parts import Effect
-from sdline.views.answers.rtm_effect import _scale as scale_of
+from sdline.views.answers.rtm_effect import part_names, scale_of
 from sdline.views.answers.rtm_phrases import Scale
 from sdline.views.figures.parts import style
 from sdline.views.figures.rtm_canvas import EXPECTED, SELECTED, check_kind
@@ -80,9 +80,7 @@ def _title(result: Effect, scale: Scale) -> str:
 
 
 def _bars(result: Effect) -> list[Bar]:
-    shared = result.design == "ancova" and result.population_mean is None
-    trend = "Change shared with controls" if shared else "General trend"
-    bounce = "Regression from a different start" if shared else "Regression to the mean"
+    trend, bounce = part_names(result)
     return [
         Bar("Observed change", result.observed_change, style.MUTED),
         Bar(trend, result.trend or 0, style.DOTS),
