@@ -11,6 +11,17 @@ from tests.sources.test_hard_numbers import CASES, as_arrow
 NAMES = ("n", "dropped", "mean_x", "mean_y", "sd_x", "sd_y", "r", "slope", "residual_sd")
 
 
+def assert_expected(answer, case):
+    for name, expected in case["expect"].items():
+        if expected in (None, 0, 1):
+            assert answer[name] == expected, name
+        else:
+            errors = case["id"].startswith("near") and name in ("residual_sd", "slope_se", "p")
+            assert answer[name] == pytest.approx(expected, rel=1e-5 if errors else 1e-9, abs=0), (
+                name
+            )
+
+
 def assert_like_arrays(table, into_engine, x="x", y="y"):
     """The array path is tested against exact fractions, so it serves as the reference."""
     expected = sdline.fit(x, y, data=table).to_dict()
@@ -34,14 +45,55 @@ def test_hard_numbers(case, into_engine):
             sdline.fit("x", "y", data=data)
         return
     answer = sdline.fit("x", "y", data=data, weights="count" if weights else None).to_dict()
-    for name, expected in case["expect"].items():
-        if expected in (None, 0, 1):
-            assert answer[name] == expected, name
+    assert_expected(answer, case)
+
+
+def test_hard_numbers_as_groups(into_engine):
+    cases = [
+        case
+        for case in CASES
+        if case["dtype"] == ["float64"] * 2
+        and case["id"] not in ("length-mismatch", "inf-y", "n0", "weights-counts")
+    ]
+    keys = [None, "", *(case["id"] for case in cases[2:])]
+    table = pa.concat_tables(
+        pa.table(
+            {a: as_arrow(case, a) for a in "xy"} | {"k": pa.array([key] * len(case["x"]), "str")}
+        )
+        for key, case in zip(keys, cases, strict=True)
+    )
+    fits = sdline.fit_groups("x", "y", by="k", data=into_engine(table))
+    answers = {row["k"]: row for row in fits.to_dict()}
+    assert len(answers) == len(cases)
+    for key, case in zip(keys, cases, strict=True):
+        if "refuse" in case:
+            assert answers[key]["slope"] is None
+            assert answers[key]["reason"]
         else:
-            errors = case["id"].startswith("near") and name in ("residual_sd", "slope_se", "p")
-            assert answer[name] == pytest.approx(expected, rel=1e-5 if errors else 1e-9, abs=0), (
-                name
-            )
+            assert_expected(answers[key], case)
+
+
+def test_groups_match_those_of_a_frame(into_engine):
+    random, size = np.random.default_rng(2), 600
+    x = random.integers(0, 30, size)
+    table = pa.table(
+        {
+            "x": pa.array(x + 2**60, mask=random.random(size) < 0.2),
+            "y": x * 0.3 + random.normal(size=size),
+            "w": random.integers(0, 3, size),
+            "a": pa.array(random.integers(0, 40, size), mask=random.random(size) < 0.1),
+            "b": [[dt.date(2024, 1, 1), dt.date(2025, 1, 1), None][k % 3] for k in range(size)],
+        }
+    )
+    expected, answer = (
+        sdline.fit_groups("x", "y", by=["a", "b"], weights="w", data=data)
+        for data in (table, into_engine(table))
+    )
+    assert answer.keys() == expected.keys()
+    for name in (*NAMES, "intercept", "p"):
+        np.testing.assert_allclose(answer.columns[name], expected.columns[name], rtol=1e-9)
+    for line in ("pooled", "within", "between"):
+        assert getattr(answer, line).slope == pytest.approx(getattr(expected, line).slope, rel=1e-9)
 
 
 def test_large_offsets_and_awkward_names(into_engine):

@@ -9,8 +9,16 @@ from sdline.sources.engines.database import hide_password, is_database_url, open
 
 if TYPE_CHECKING:
     from sdline.core.summary import Summary
+    from sdline.sources.groups.result import GroupFits
 
-__all__ = ["fit_engine", "hide_password", "is_database_url", "is_engine", "open_table"]
+__all__ = [
+    "fit_engine",
+    "fit_engine_groups",
+    "hide_password",
+    "is_database_url",
+    "is_engine",
+    "open_table",
+]
 
 
 def is_engine(data: Any) -> bool:
@@ -20,6 +28,16 @@ def is_engine(data: Any) -> bool:
 
 def fit_engine(data: Any, x: Any, y: Any, weights: Any, ddof: int, **known: Any) -> "Summary":
     """`known` holds further fields of the summary; those that are None come from the columns."""
+    from sdline.sources.engines.pairs import pairs_of
     from sdline.sources.engines.results import summary_of
 
-    return summary_of(data, x, y, weights, ddof, known)
+    return summary_of(pairs_of(data, x, y, weights), ddof, known)
+
+
+def fit_engine_groups(
+    data: Any, x: Any, y: Any, by: list[str], weights: Any, **known: Any
+) -> "GroupFits":
+    from sdline.sources.engines.grouped import groups_of
+    from sdline.sources.engines.pairs import pairs_of
+
+    return groups_of(pairs_of(data, x, y, weights, by), by, known)

@@ -1,6 +1,7 @@
 """A database table by URL and name, through Ibis. No message ever holds the password."""
 
 import re
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -9,7 +10,6 @@ from sdline.core.errors import SdlineError
 
 _URL = re.compile(r"[a-z][a-z0-9+]+://", re.I)
 _NOT_DATABASES = ("http", "https", "ftp", "file", "s3", "gs")
-_IN_FILES = ("sqlite", "duckdb")
 # A password may itself hold @, / or :, so the first pattern runs to the last @.
 _PASSWORDS = (
     re.compile(r"(://[^:/]*:)(.*)(?=@)", re.S),
@@ -36,25 +36,11 @@ def hide_password(text: str) -> str:
 
 
 def open_table(url: str, table: str | None) -> Any:
-    """The Ibis table called `table`, or `schema.table`. The name is only ever an identifier."""
+    """The table called `table`, or `schema.table`. The name is only ever an identifier."""
+    if find_spec("ibis") is None:
+        raise SdlineError.missing_extra("sql", "Reading a database")
     try:
-        import ibis
-    except ImportError:
-        raise SdlineError.missing_extra("sql", "Reading a database") from None
-
-    try:
-        connection = _open_file(ibis, url) if _scheme(url) in _IN_FILES else ibis.connect(url)
-        names = connection.list_tables()
-        if table is None:
-            listed = ", ".join(names[:12]) or "none"
-            raise SdlineError(f"Name a table with --table. The database has: {listed}.")
-        if table in names:
-            return connection.table(table)
-        schema, _, name = table.rpartition(".")
-        schemas = connection.list_databases() if hasattr(connection, "list_databases") else []
-        if schema in schemas and name in connection.list_tables(database=(schema,)):
-            return connection.table(name, database=(schema,))
-        raise SdlineError.unknown("table", table, names)
+        return _from_duckdb(url, table) if _scheme(url) == "duckdb" else _from_ibis(url, table)
     except SdlineError:
         raise
     except Exception as error:  # each driver has its own family of errors
@@ -63,16 +49,51 @@ def open_table(url: str, table: str | None) -> Any:
     raise SdlineError(f"Cannot open {hide_password(url)}: {cause}")
 
 
-def _open_file(ibis: Any, url: str) -> Any:
+def _from_ibis(url: str, table: str | None) -> Any:
+    import ibis
+
+    connection = ibis.sqlite.connect(_file(url)) if _scheme(url) == "sqlite" else ibis.connect(url)
+    names = connection.list_tables()
+    if table in names:
+        return connection.table(table)
+    schema, _, name = (table or "").rpartition(".")
+    schemas = connection.list_databases() if hasattr(connection, "list_databases") else []
+    if schema in schemas and name in connection.list_tables(database=(schema,)):
+        return connection.table(name, database=(schema,))
+    raise _no_such_table(table, names)
+
+
+def _from_duckdb(url: str, table: str | None) -> Any:
+    """Ibis 12 cannot open DuckDB 2, and a relation needs no go-between."""
+    import duckdb
+
+    connection = duckdb.connect(_file(url), read_only=True)
+    listed = connection.sql("SELECT table_schema, table_name FROM information_schema.tables")
+    paths = {".".join(path).removeprefix("main."): path for path in listed.fetchall()}
+    if table not in paths:
+        raise _no_such_table(table, list(paths))
+    return connection.sql("FROM " + ".".join(quoted(part) for part in paths[table]))
+
+
+def quoted(name: str, quote: str = '"') -> str:
+    return quote + name.replace(quote, quote * 2) + quote
+
+
+def _no_such_table(table: str | None, names: list[str]) -> SdlineError:
+    if table is None or not names:
+        listed = ", ".join(names[:12]) or "none"
+        return SdlineError(f"Name a table with --table. The database has: {listed}.")
+    return SdlineError.unknown("table", table, names)
+
+
+def _file(url: str) -> Path:
     """Connecting would create a missing file, so look first."""
     path = unquote(url.partition("://")[2])
     # After three slashes, Ibis reads an absolute path and SQLAlchemy a relative one.
-    found = [option for option in map(Path, (path, path.removeprefix("/"))) if option.is_file()]
-    if not found:
-        raise SdlineError(f"There is no database file {hide_password(url).partition('://')[2]}.")
-    if _scheme(url) == "duckdb":
-        return ibis.duckdb.connect(found[0], read_only=True)
-    return ibis.sqlite.connect(found[0])
+    for option in map(Path, (path, path.removeprefix("/"))):
+        if option.is_file():
+            return option
+    raise SdlineError(f"There is no database file {hide_password(url).partition('://')[2]}.")
 
 
 def first_line(error: Exception) -> str:

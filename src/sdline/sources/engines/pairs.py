@@ -9,6 +9,7 @@ import narwhals as nw
 
 from sdline.core.errors import SdlineError
 from sdline.core.values import TICKS_PER_DAY
+from sdline.sources.engines.database import quoted
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,18 +49,23 @@ def pairs_of(data: Any, x: Any, y: Any, weights: Any, by: Sequence[str] = ()) ->
             raise SdlineError.unknown("column", name, schema)
     frame = _renamed(frame, roles)
 
+    in_sqlite = frame.implementation.is_ibis() and data.get_backend().name == "sqlite"
     variables = {}
-    for role in roles.keys() - keys.keys():
+    for role in sorted(roles.keys() - keys.keys()):
         name = roles[role]
         dtype = schema[name]
         variables[role] = Variable(name)
         if dtype in (nw.Date, nw.Datetime) and role != "w":
             frame, unit = _as_ticks(frame, role, dtype)
             variables[role] = Variable(name, Fraction(1, TICKS_PER_DAY[unit]), dates=True)
+        elif in_sqlite and dtype.is_numeric():
+            frame = _as_sqlite_number(frame, role, name)
         elif dtype.is_numeric() or dtype == nw.Boolean:
             frame = frame.with_columns(_as_number(role, dtype).alias(role))
         else:
             raise SdlineError(f"{name} is of type {dtype}. Cast it to a number or a date first.")
+    if in_sqlite:  # it runs in this process anyway, and its parser cannot take so deep a query
+        frame = frame.collect("polars").lazy()
     if weights is None:
         frame = frame.with_columns(w=double(1))
     return Pairs(frame, variables["x"], variables["y"], weights, tuple(keys))
@@ -69,15 +75,11 @@ def _renamed(frame: nw.LazyFrame[Any], roles: dict[str, str]) -> nw.LazyFrame[An
     """Spark and DuckDB would read a dot in a bare name as a path, so theirs are quoted."""
     native, engine = frame.to_native(), frame.implementation
     if engine.is_duckdb():
-        quote = '"'
+        chosen = native.project(", ".join(f"{quoted(n)} AS {role}" for role, n in roles.items()))
     elif engine.is_spark_like():
-        quote = "`"
+        chosen = native.select(*(native[quoted(n, "`")].alias(role) for role, n in roles.items()))
     else:
         return frame.select(nw.col(name).alias(role) for role, name in roles.items())
-    columns = [
-        f"{quote}{name.replace(quote, quote * 2)}{quote} AS {r}" for r, name in roles.items()
-    ]
-    chosen = native.project(", ".join(columns)) if quote == '"' else native.selectExpr(*columns)
     renamed: nw.LazyFrame[Any] = nw.from_native(chosen)
     return renamed
 
@@ -92,6 +94,15 @@ def _as_number(role: str, dtype: nw.dtypes.DType) -> nw.Expr:
     return (
         value if dtype in (nw.Decimal, nw.UInt64, nw.Int128, nw.UInt128) else value.cast(nw.Int64)
     )
+
+
+def _as_sqlite_number(frame: nw.LazyFrame[Any], role: str, name: str) -> nw.LazyFrame[Any]:
+    """SQLite lets any column hold any type, and would read text as 0. It has no NaN."""
+    table = frame.to_native()
+    stored = table.select(kind=table[role].typeof()).distinct().to_pyarrow()["kind"].to_pylist()
+    if {"text", "blob"} & set(stored):
+        raise SdlineError(f"{name} holds text among its numbers. Correct it, or make it null.")
+    return frame.with_columns(nw.col(role).cast(nw.Float64 if "real" in stored else nw.Int64))
 
 
 def _as_ticks(

@@ -18,6 +18,7 @@ from sdline.sources.engines.pairs import Pairs, double
 
 Frame: TypeAlias = nw.LazyFrame[Any]
 SUMS = ("sum_a", "sum_e", "sum_aa", "sum_ae", "sum_ee")
+BAD_WEIGHT, INFINITE_Y, INFINITE_X = 1, 2, 3
 
 _LARGEST_FLOAT = 1.7976931348623157e308
 _PILOT_STEPS = 2.0**36  # a pilot line in short binary fractions leaves whole numbers exact
@@ -59,8 +60,12 @@ def _flagged(frame: Frame) -> Frame:
         w=nw.when(counts).then(w).otherwise(double(0)),
         left_out=nw.when(missing).then(w.fill_null(1)).otherwise(double(0)),
         fault=nw.when(infinite_x)
-        .then(3)
-        .otherwise(nw.when(infinite_y).then(2).otherwise(nw.when(bad_weight).then(1).otherwise(0))),
+        .then(INFINITE_X)
+        .otherwise(
+            nw.when(infinite_y)
+            .then(INFINITE_Y)
+            .otherwise(nw.when(bad_weight).then(BAD_WEIGHT).otherwise(0))
+        ),
     )
 
 
