@@ -269,9 +269,13 @@ class Summary(Result):
         """The same summary with further findings."""
         return self._with(notes=(*self.notes, *findings))
 
+    def over(self, cloud: "Cloud | None") -> Self:
+        """The same summary, with these points to draw beneath its lines."""
+        return self._with(cloud=cloud)
+
     def _with(self, **changes: Any) -> Self:
         other = object.__new__(type(self))
-        vars(other).update(self.__getstate__(), cloud=self.cloud, **changes)
+        vars(other).update(self.__getstate__() | {"cloud": self.cloud} | changes)
         return other
 
     def __getstate__(self) -> dict[str, Any]:

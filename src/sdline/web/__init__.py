@@ -1,0 +1,1 @@
+"""The local page: it reads a form, calls the library and hands over to the views."""

@@ -1,0 +1,45 @@
+"""The Data tab: a dropped file or pasted cells, as rows of data or as a paper's table."""
+
+import sdline
+from sdline.core.combined import Combined
+from sdline.core.result import Result
+from sdline.sources.cases import read_cases
+from sdline.sources.files import InMemory
+from sdline.views.document import Paragraph
+from sdline.web.form import LABELS, Form, Reply
+
+
+def reply(form: Form) -> Reply:
+    if form.upload is None:
+        return Reply(lead=[Paragraph("Drop a file or paste cells, then pick the columns.")])
+    read = _paper if form.text("holds") == "table" else _rows
+    return Reply(result=read(form, form.upload))
+
+
+def _rows(form: Form, upload: InMemory) -> Result:
+    numeric, everything = form.columns()
+    x, y = form.column("x", numeric, 0), form.column("y", numeric, 1)
+    by, weights = form.column("by", everything), form.column("weights", numeric)
+    settings = {"data": upload, "weights": weights, "reading": form.reading(), **form.texts(LABELS)}
+    if by is not None:
+        return sdline.fit_groups(x, y, by=by, **settings)
+    logs = {name: form.text(name) is not None for name in ("log_x", "log_y")}
+    if any(logs.values()):
+        model = sdline.fit_logs(x, y, **logs, **settings)
+        summary = model.summary
+    else:
+        model = summary = sdline.fit(x, y, **settings)  # type: ignore[assignment]
+    parts: list[Result] = [model, sdline.check_shape(summary)]
+    if at := form.text("predict"):
+        parts.append(model.predict_y(read_cases([f"x={at}"])["x"]))
+    return Combined(tuple(parts))
+
+
+def _paper(form: Form, upload: InMemory) -> Result:
+    choices = form.texts(["triangle"]) | {name: int(v) for name, v in form.numbers("means").items()}
+    table = sdline.read_table(upload, **choices, options=form.reading())
+    names = {"": "choose…"} | {str(v.number): f"{v.number}. {v.name}" for v in table.variables}
+    x, y = form.choose("x", names), form.choose("y", names)
+    if x is None or y is None:
+        return table
+    return table.pair(int(x), int(y), **form.numbers("n"))
