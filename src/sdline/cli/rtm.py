@@ -1,5 +1,7 @@
 """`sdline rtm`: five questions about before and after."""
 
+from collections.abc import Callable
+
 from cyclopts import App
 
 from sdline.cli.rtm_change import change
@@ -11,11 +13,12 @@ _HELP = """Before and after: tell a real effect from regression to the mean.
 
 In NAME=VALUE pairs x is before and y is after. A change is after minus before.
 
-Examples:
+For example:
   sdline rtm expect mean_x=60 sd_x=15 r=0.6 --lowest 10%
-  sdline rtm effect examples/stores.csv --before spring --after autumn --lowest 10%
+  sdline rtm effect examples/stores.csv -x spring -y autumn --lowest 10%
 """
 
 app = App(name="rtm", help=_HELP, help_format="plaintext")
-for order, command in enumerate((expect, effect, case, change, shrink)):
+_QUESTIONS: tuple[Callable[..., None], ...] = (expect, effect, case, change, shrink)
+for order, command in enumerate(_QUESTIONS):
     app.command(command, sort_key=order)

@@ -28,7 +28,7 @@ def change(
 
     Examples:
       sdline rtm change examples/stores.csv --before winter --after spring
-      sdline rtm change n=30 mean_x=50 sd_x=10 mean_y=48 sd_y=8 r=0.9 --reliability 0.9
+      sdline rtm change n=30 mean_x=50 sd_x=10 mean_y=48 sd_y=8 r=0.9
 
     Parameters
     ----------

@@ -22,7 +22,7 @@ def expect(
 
     Examples:
       sdline rtm expect mean_x=60 sd_x=15 r=0.6 --lowest 10%
-      sdline rtm expect mean_x=130 sd_x=15 r=0.7 n=200 --above 150 --baselines 2 --under 3
+      sdline rtm expect mean_x=130 sd_x=15 r=0.7 n=200 --above 150 --under 3
       sdline rtm expect mean_x=60 sd_x=15 r=0.6 --group-mean 35
 
     Parameters

@@ -37,7 +37,7 @@ def case(
 
     Examples:
       sdline rtm case n=12 mean_x=100 sd_x=15 mean_y=102 sd_y=14 r=0.5 x=130 y=92
-      sdline rtm case n=12 mean_x=100 sd_x=15 mean_y=102 sd_y=14 r=0.5 people.csv -x pre -y post
+      sdline rtm case people.csv -x pre -y post n=12 mean_x=100 sd_x=15 ...
 
     Parameters
     ----------
@@ -90,7 +90,7 @@ def shrink(
 
     Examples:
       sdline rtm shrink x=130 mean_x=100 sd_x=15 reliability=0.9
-      sdline rtm shrink examples/stores.csv --successes returns --trials orders --label store
+      sdline rtm shrink examples/stores.csv --successes returns --trials orders
       sdline rtm shrink schools.csv --mean gain --se gain_se --output ranked.csv
       sdline rtm shrink junctions.csv --count crashes --exposure years
 

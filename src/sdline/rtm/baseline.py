@@ -112,6 +112,8 @@ def change(
         line = line.named(*rows.names.values()).noting(*rows.findings, *left_out(line.dropped or 0))
     line = sample(line, "the group").at_level(level).named(**labels)
     r, n, sd_x, sd_y = line.r, line.n, line.sd_x, line.sd_y
+    assert r is not None
+    assert n is not None
     alienation = line.basis.alienation
     if alienation < 1e-12:
         raise SdlineError(

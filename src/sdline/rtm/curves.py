@@ -89,7 +89,7 @@ class Curves:
 
         ordered = np.sort(self.pairs.before)
         signal = self.line.slope * ordered.std()
-        if signal == 0:
+        if signal == 0 or self.line.residual_sd < _EXACT_FIT * abs(signal):
             return self.values
         r = signal / math.hypot(signal, self.line.residual_sd)  # corrected for range restriction
         scores = ndtri(self.ranks)

@@ -83,7 +83,7 @@ def effect(
         _refuse_unused("summaries", lowest=lowest, highest=highest)
         group = sample(before, "the treated group", 3 if control is None else 2).exact_moments()
         if control is None:
-            zone = selection and selection.cutoffs
+            zone = selection.cutoffs if selection else None
             found = treated_alone(group, mean, population_mean_after, zone, level)
         else:
             _refuse_unused("a control group", below=below, above=above)
@@ -122,7 +122,7 @@ def _who(
         name, labels = rows.names["treated"], rows.labels["treated"]
         return read_arms(name, labels, treated_value, control_value), None
     before = rows.numbers["before"]
-    zone = selection and selection.zone_of_values(before[~np.isnan(before)])
+    zone = selection.zone_of_values(before[~np.isnan(before)]) if selection else None
     low, high = zone or (-math.inf, math.inf)
     inside = (low <= before) & (before <= high)
     if selection is not None and (selection.lowest or selection.highest):

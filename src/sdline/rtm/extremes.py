@@ -79,7 +79,7 @@ def against_earlier(
         raise SdlineError(f"In the earlier period: {error}", about="earlier") from None
     now = curves.line
     # The same units appear in both periods, so the two errors are correlated.
-    covariance = now.influence[known[complete]] @ then.influence[complete[known]]
+    covariance = float(now.influence[known[complete]] @ then.influence[complete[known]])
     variances = now.gap.se**2, then.gap.se**2
     share = variances[0] / sum(variances) if any(variances) else 0
     estimate = Estimate(

@@ -39,7 +39,8 @@ def population_of(givens: Mapping[str, float]) -> Population:
     require(givens, ("mean_x", "sd_x"), "the whole population")
     known = {"mean_y": givens["mean_x"], "sd_y": givens["sd_x"], **givens}
     values: dict[str, Any] = {name: known.get(name) for name in SUMMARIES[:6]}
-    return Population(**values | {"r": _correlation(known, "the whole population")})
+    values["r"] = _correlation(known, "the whole population")
+    return Population(**values)
 
 
 def summary_of(givens: Mapping[str, float], whose: str) -> Summary:

@@ -56,7 +56,7 @@ def ancova(
     if wxx == 0:
         raise SdlineError("Before is constant within each group, so there is no line to compare.")
     slope = wxy / wxx
-    sse = max(treated.syy + control.syy - slope * wxy, 0)
+    sse = max(treated.syy + control.syy - slope * wxy, Fraction(0))
     gap = treated.mean_x - control.mean_x
     sizes = 1 / treated.n + 1 / control.n
     se = max(math.sqrt(sse / df * (sizes + gap**2 / wxx)), rounding_of(treated))

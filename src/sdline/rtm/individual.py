@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 MOST_PEOPLE = 100_000
 _FAR_SDS = 3
 _NORMAL_DF = 10**4
-_FARTHEST_Z = 1e4
+_FARTHEST_Z = 1e3
+_NUDGE = 1e-4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -196,7 +197,7 @@ def _test(controls: Summary, x: Floats, y: Floats, reliability: float, level: fl
 
 def _share_intervals(z: Floats, leverage: Floats, df: int, level: float) -> Floats:
     """The noncentral t gives an interval for the true z, and so for the share below it."""
-    from scipy.special import nctdtrinc, ndtr
+    from scipy.special import nctdtr, nctdtrinc, ndtr
 
     z, root = np.clip(z, -_FARTHEST_Z, _FARTHEST_Z)[:, None], np.sqrt(leverage)[:, None]
     margin = distributions.normal_critical(level) * np.sqrt(root**2 + z**2 / (2 * df))
@@ -204,6 +205,10 @@ def _share_intervals(z: Floats, leverage: Floats, df: int, level: float) -> Floa
     # The noncentral t is slow where it is not needed: it is normal, or the share is 0 or 1.
     exact = (abs(z[:, 0]) - 2 * margin[:, 0] < 40) & (df <= _NORMAL_DF)
     tails = np.array([1 + level, 1 - level]) / 2
-    ends[exact] = nctdtrinc(df, tails, z[exact] / root[exact]) * root[exact]
+    t = z[exact] / root[exact]
+    rough = nctdtrinc(df, tails, t)
+    # That inverse is good to about six digits, and one secant step doubles them.
+    here, next_to_it = nctdtr(df, rough, t), nctdtr(df, rough + _NUDGE, t)
+    ends[exact] = (rough + _NUDGE * (tails - here) / (next_to_it - here)) * root[exact]
     shares: Floats = ndtr(ends)
     return shares

@@ -7,7 +7,7 @@ multiplied by the spread, which moves it off 0 and matters less as units are add
 
 import math
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from scipy import optimize, special
@@ -48,12 +48,13 @@ class Posterior:
 
 def fit_prior(model: Model, level: float) -> Posterior:
     start = np.clip(model.start, *np.transpose(_BOUNDS) * 0.9)
+    options: Any = {"initial_simplex": [start, *(start + np.eye(2) / 2)], "xatol": 1e-7, "fatol": 1}
     best = optimize.minimize(
         lambda at: -model.log_likelihood(*at),
         start,
         method="Nelder-Mead",
         bounds=_BOUNDS,
-        options={"initial_simplex": [start, *(start + np.eye(2) / 2)], "xatol": 1e-7, "fatol": 1},
+        options=options,
     ).x
     mean, variance, kept = model.posterior(*best)
     peak = model.log_likelihood(*best)
@@ -141,7 +142,8 @@ class BetaBinomial(_Counted):
     def interval(self, mean: Floats, variance: Floats, level: float) -> tuple[Floats, Floats]:
         total = np.maximum(mean * (1 - mean) / variance - 1, 1e-3)
         a, b, tail = mean * total, (1 - mean) * total, (1 - level) / 2
-        return special.betaincinv(a, b, tail), special.betaincinv(a, b, 1 - tail)
+        low, high = special.betaincinv(a, b, [[tail], [1 - tail]])
+        return low, high
 
 
 class GammaPoisson(_Counted):

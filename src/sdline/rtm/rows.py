@@ -1,7 +1,7 @@
 """Columns from sequences, frames or files, row for row, with NaN where a number is missing."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -30,7 +30,7 @@ class Rows:
     units: dict[str, str]
     positions: NDArray[np.int64]
     """Where the user finds each row: a file's row, or a position counted from 0."""
-    findings: tuple[Finding, ...] = field(default=())
+    findings: tuple[Finding, ...] = ()
 
     def complete(self, *roles: str) -> Flags:
         present = [~np.isnan(self.numbers[role]) for role in roles or self.numbers]
@@ -76,7 +76,8 @@ def read_rows(
     """Each is a run of values or names a column of `data`. Only a file can fill in a None."""
     labels = {role: given for role, given in labels.items() if given is not None}
     given, names = {**numbers, **labels}, {role: role for role in (*numbers, *labels)}
-    positions, findings, units = None, (), {}
+    findings: tuple[Finding, ...] = ()
+    positions, units = None, {}
     if data is not None and files.is_file_source(data):
         if not all(name is None or isinstance(name, str) for name in given.values()):
             raise SdlineError("With a file, give each column by its name.")
@@ -93,7 +94,7 @@ def read_rows(
             names[role] = name
     floats = {role: _floats(names[role], given[role], positions) for role in numbers}
     texts = {role: _items(names[role], given[role]) for role in labels}
-    sizes = {role: len(values) for role, values in (*floats.items(), *texts.items())}
+    sizes = {role: len(values) for kind in (floats, texts) for role, values in kind.items()}
     if len(set(sizes.values())) > 1:
         listed = ", ".join(f"{names[role]} has {size:,}" for role, size in sizes.items())
         raise SdlineError(f"The columns differ in length: {listed}. Give one of each per row.")
@@ -106,7 +107,7 @@ def read_rows(
         names=names,
         units={role: units.get(name, "") for role, name in names.items()},
         positions=np.arange(max(sizes.values())) if positions is None else positions,
-        findings=tuple(findings),
+        findings=findings,
     )
 
 

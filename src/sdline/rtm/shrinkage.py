@@ -151,8 +151,9 @@ def shrink(
         found = _empirical_bayes(method, values, sizes, level)
     dropped, per_size = int((~kept).sum()), trials is not None or exposure is not None
     notes = (*rows.findings, *left_out(dropped, "a missing value or a size of 0"))
+    found["findings"] = (*notes, *found["findings"])
     return Shrunk(
-        **found | {"findings": (*notes, *found["findings"])},
+        **found,
         method=method,
         ids=rows.ids(kept),
         dropped=dropped,

@@ -85,7 +85,7 @@ def _facts(c: Change) -> Facts:
     if c.blomqvist is not None and c.reliability is not None:
         ends = _SLOPES.interval(c.blomqvist.interval(c.level))
         error = f"{_SLOPES.signed(c.reliability - 1)}, at reliability {number(c.reliability)}"
-        true = f"{_SLOPES.signed(c.blomqvist.value)} ({name} {ends}), {p_value(c.blomqvist.p)}"
+        true = f"{_SLOPES.signed(c.blomqvist.value)} ({name} {ends})"
         rows += [("Measurement error alone would give", error), ("True slope (Blomqvist)", true)]
     return Facts(rows)
 

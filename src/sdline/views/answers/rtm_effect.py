@@ -37,7 +37,7 @@ _DESIGNS = {
 
 
 def describe(result: Effect, *, steps: bool = False) -> Document:
-    scale = _scale(result)
+    scale = scale_of(result)
     blocks = _by_mean(result, scale) if result.estimate is None else _verdict(result, scale)
     blocks.append(_facts(result, scale))
     if result.alternatives:
@@ -51,11 +51,18 @@ def describe(result: Effect, *, steps: bool = False) -> Document:
     return [*blocks, working(result)] if steps else blocks
 
 
-def _scale(e: Effect) -> Scale:
+def scale_of(e: Effect) -> Scale:
     noise = e.estimate or e.paired
     size = max(abs(e.observed_change), abs(e.effect or 0))
     precision = 5 * noise.se if noise else 0
     return Scale(max(precision, size / 100) or 1, e.unit)
+
+
+def part_names(e: Effect) -> tuple[str, str]:
+    """Of the trend and the bounce. Without a population mean, controls share in both."""
+    if e.design == "ancova" and e.population_mean is None:
+        return "Change shared with controls", "Regression from a different start"
+    return "General trend", "Regression to the mean"
 
 
 def _what_happened(e: Effect, scale: Scale) -> str:
@@ -89,10 +96,8 @@ def _verdict(e: Effect, scale: Scale) -> Document:
             f"The treatment appears to have {e.verdict} {what} by about "
             f"{scale.amount(abs(effect))}, beyond what would have happened anyway."
         )
-    shared = e.design == "ancova" and e.population_mean is None
     interval = f"{interval_name(e.level)} {scale.interval(ends)}, {p_value(e.p)}"
-    trend = "Change shared with controls" if shared else "General trend"
-    bounce = "Regression from a different start" if shared else "Regression to the mean"
+    trend, bounce = part_names(e)
     rows = [
         [trend, scale.signed(e.trend), ""],
         [bounce, scale.signed(e.rtm_change), ""],
@@ -144,7 +149,7 @@ def _by_mean(e: Effect, scale: Scale) -> Document:
 
 
 def _facts(e: Effect, scale: Scale) -> Facts:
-    treated, untreated = (f" ({name})" for name in e.arms) if e.arms else ("", "")
+    treated, untreated = (f", marked {name}" for name in e.arms) if e.arms else ("", "")
     if e.zone is not None:
         treated += f", starting at {zone_phrase(e.zone, scale.size)}"
     rows = [("Treated", f"{e.treated.n:,}{treated}")]

@@ -1,0 +1,132 @@
+"""Calibration and speed of sdline.rtm, on seeded made-up data: python benchmarks/rtm.py [RUNS]."""
+
+import sys
+import time
+from collections.abc import Callable
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+import sdline
+from sdline import rtm
+
+Draw = Callable[[np.random.Generator, int], Any]
+LASTING, LUCK = 0.6**0.5, 0.4**0.5
+SHARE = 0.1
+EFFECT_IN_SDS = 0.5
+
+
+def normal(random: np.random.Generator, n: int, times: int = 2) -> Any:
+    """Rows of standard normal readings of the same n units, correlated 0.6."""
+    return LASTING * random.normal(size=n) + LUCK * random.normal(size=(times, n))
+
+
+SHAPES: dict[str, Draw] = {
+    "normal": normal,
+    "skewed: lognormal": lambda g, n: np.exp(0.5 * normal(g, n)),
+    "skewed: gamma": lambda g, n: g.gamma(2, size=n) + g.gamma(4 / 3, size=(2, n)),
+    "heavy tails: t(4)": lambda g, n: normal(g, n) / np.sqrt(g.chisquare(4, n) / 4),
+    "heavy tails: in the noise": lambda g, n: g.normal(size=n) + 0.58 * g.standard_t(4, (2, n)),
+    "bounded: logistic": lambda g, n: 1 / (1 + np.exp(-1 - 1.2 * normal(g, n))),
+    "bounded: 0 to 100, ceiling": lambda g, n: np.clip(np.round(70 + 20 * normal(g, n)), 0, 100),
+    "counts: out of 20": lambda g, n: g.binomial(20, g.beta(5, 2, n), (2, n)),
+    "counts: Poisson": lambda g, n: g.poisson(g.gamma(3, 1.5, n), (2, n)),
+}
+HARD_SHAPES: dict[str, Draw] = {
+    "skewed levels, even noise": lambda g, n: g.gamma(2, size=n) + 1.15 * g.normal(size=(2, n)),
+    "counts, lognormal rates": lambda g, n: g.poisson(g.lognormal(1, 0.7, n), (2, n)),
+}
+"""Clouds that bend mostly inside the treated zone, where no untreated row can show it."""
+
+
+def extremes(draw: Draw, n: int, side: str, runs: int) -> dict[str, float]:
+    """How often each interval covers a true 0, and finds an improvement of half an SD."""
+    random, outcomes = np.random.default_rng(1), []
+    for _ in range(runs):
+        before, after = draw(random, n)
+        found = rtm.effect(before, after, **{side: SHARE})
+        # An effect added to the treated moves each interval by just that much.
+        shift = EFFECT_IN_SDS * after.std(ddof=1)
+        row = []
+        for low, high in (found.effect_ci, found.alternatives["line"].interval(0.95)):
+            row += [low <= 0 <= high, low + shift > 0 if side == "lowest" else high - shift < 0]
+        outcomes.append([*row, found.paired.p < 0.05])
+    names = ("covers", "power", "line covers", "line power", "paired alarms")
+    return dict(zip(names, np.mean(outcomes, axis=0), strict=True))
+
+
+def _mee_chua(random: np.random.Generator) -> tuple[float, bool]:
+    before, after = normal(random, 150)
+    low = np.argsort(before)[:15]
+    found = rtm.effect(before[low], after[low], population_mean=0)
+    return found.p, found.effect_ci[0] <= 0 <= found.effect_ci[1]
+
+
+def _ancova(random: np.random.Generator) -> tuple[float, bool]:
+    found = rtm.effect(*normal(random, 24), treated=np.arange(24) < 10, method="ancova")
+    return found.p, found.effect_ci[0] <= 0 <= found.effect_ci[1]
+
+
+def _case(random: np.random.Generator) -> tuple[float, bool]:
+    x, z = 2.0, random.normal()
+    found = rtm.case(sdline.fit(*normal(random, 12)), x, 0.6 * x + 0.8 * z)
+    low, high = found.share_below_ci
+    return found.p, low <= NormalDist().cdf(z) <= high
+
+
+def _pitman_morgan(random: np.random.Generator) -> tuple[float, bool]:
+    found = rtm.change(sdline.fit(*normal(random, 20)))
+    return found.spread_test.p, found.variance_ratio_ci[0] <= 1 <= found.variance_ratio_ci[1]
+
+
+def _blomqvist(random: np.random.Generator) -> tuple[float, bool]:
+    slope = rtm.change(sdline.fit(*normal(random, 20)), reliability=0.6).blomqvist
+    low, high = slope.interval(0.95)
+    return slope.p, low <= 0 <= high
+
+
+EXACT_TESTS = {
+    "Mee-Chua": _mee_chua,
+    "ANCOVA": _ancova,
+    "Crawford-Garthwaite": _case,
+    "Pitman-Morgan": _pitman_morgan,
+    "Blomqvist": _blomqvist,
+}
+
+
+def exact_test(name: str, runs: int) -> tuple[float, float]:
+    """The share of true nulls rejected, and of intervals that cover the truth."""
+    random = np.random.default_rng(1)
+    p, covered = np.transpose([EXACT_TESTS[name](random) for _ in range(runs)])
+    return float(np.mean(p < 0.05)), float(covered.mean())
+
+
+def million_rows() -> float:
+    """The best of three times, in seconds."""
+    before, after = normal(np.random.default_rng(1), 1_000_000)
+    times = []
+    for _ in range(3):
+        start = time.perf_counter()
+        rtm.effect(before, after, lowest=SHARE).to_dict()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def main(runs: int) -> None:
+    print(f"| Exact test, {10 * runs:,} runs | Rejects | Covers |\n|---|---|---|")
+    for name in EXACT_TESTS:
+        print("| {} | {:.1%} | {:.1%} |".format(name, *exact_test(name, 10 * runs)))
+    print(f"\nLowest / highest tenth treated, in percent, {runs:,} runs each\n")
+    print("| Data | Rows | Covers | Power | Line covers | Line power | Paired t alarms |")
+    print("|---" * 7 + "|")
+    for name, draw in (SHAPES | HARD_SHAPES).items():
+        for n in (48, 200, 1000):
+            low, high = (extremes(draw, n, side, runs) for side in ("lowest", "highest"))
+            cells = (f"{100 * low[key]:.0f} / {100 * high[key]:.0f}" for key in low)
+            print(f"| {name} | {n} | {' | '.join(cells)} |", flush=True)
+    print(f"\neffect on a million rows in memory: {million_rows():.2f} s")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 250)
