@@ -43,8 +43,8 @@ def main() -> None:
     for name, (result, options) in figures().items():
         path = DOCS / "gallery" / f"{name}.png"
         save_plot(result, path, **options)
-        # A palette makes the committed file a third of the size.
-        Image.open(path).quantize(128, Image.Quantize.FASTOCTREE).save(path, optimize=True)
+        # A palette makes the committed file much smaller.
+        Image.open(path).convert("RGB").quantize(128).save(path, optimize=True)
         print(f"Saved {path.relative_to(DOCS.parent)}")
 
 

@@ -126,3 +126,8 @@ def test_saving(suffix, start, tmp_path):
 def test_refusals(options, message):
     with pytest.raises(sdline.SdlineError, match=message):
         plotting.svg(TORTOISES, **options)
+
+
+def test_tied_points_are_larger_dots():
+    dots = part(sdline.fit([1] * 30 + [2] * 10 + [3], [1] * 30 + [3] * 10 + [2]), "points")
+    assert dots.get_sizes() / dots.get_sizes()[0] == pytest.approx([1, 1 / 3, 1 / 30])

@@ -140,7 +140,7 @@ def test_a_sample_still_catches_one_row_and_says_so():
     assert found.outliers.rows == (654_321,)
     without = linregress(np.delete(x, 654_321), np.delete(y, 654_321)).slope
     assert found.outliers.slope_without == pytest.approx(without, rel=1e-11)
-    assert "random sample of 200,000 pairs" in str(found)
+    assert "random sample of 100,000 pairs" in str(found)
 
 
 def test_hc3_from_a_sample_is_close():

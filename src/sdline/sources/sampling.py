@@ -15,7 +15,7 @@ from sdline.sources.blocks import Block
 
 Floats: TypeAlias = NDArray[np.float64]
 
-SAMPLE_ROWS = 200_000
+SAMPLE_ROWS = 100_000
 
 _PIECE_ROWS = 2**16
 _RUN_ROWS = 2**11  # each run of rows puts forward its own extremes

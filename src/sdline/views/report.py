@@ -6,6 +6,7 @@ from importlib.metadata import version
 from sdline.core.combined import Combined
 from sdline.core.result import Result
 from sdline.core.writing import PathLike, write_text
+from sdline.shape.logs import LogModel
 from sdline.views import plotting
 from sdline.views.document import Document, Notes, Working
 from sdline.views.formats import html
@@ -21,7 +22,7 @@ footer { margin-top: 2em; color: var(--quiet); font-size: 0.85em; }
 @page { margin: 16mm; }
 @media print {
   figure { margin: 1em 0; }
-  figure svg { max-height: 100mm; width: auto; }
+  figure svg { max-height: 88mm; width: auto; }
 }
 """
 
@@ -33,12 +34,16 @@ def report_html(result: Result, command: str | None = None, title: str | None = 
     working: Document = [block for block in blocks if isinstance(block, Working) and block.steps]
     title = title or _title(result)
     parts = [f"<h1>{escape(title)}</h1>", html.lay_out(answer)]
-    for number, options in enumerate(plotting.gallery(result), 1):
+    figures = plotting.gallery(result)
+    if result.findings and figures:
+        notes = f"{len(result.findings)} note{'s' * (len(result.findings) > 1)}"
+        parts.append(f'<p class="note">Read this with the <a href="#notes">{notes}</a> below.</p>')
+    for number, options in enumerate(figures, 1):
         caption = escape(plotting.caption(result, **options))
         parts += ["<figure>", plotting.svg(result, prefix=f"figure{number}-", **options)]
         parts += [f"<figcaption>{caption}</figcaption>" if caption else "", "</figure>"]
     if result.findings:
-        parts += ["<h2>Findings</h2>", html.lay_out([Notes(result.findings)])]
+        parts += ['<h2 id="notes">Findings</h2>', html.lay_out([Notes(result.findings)])]
     if working:
         parts.append(f'<section class="working-section">{html.lay_out(working)}</section>')
     if command:
@@ -59,4 +64,6 @@ def _title(result: Result) -> str:
         return "Do these numbers agree?"
     named = getattr(subject, "summary", None) or subject
     name_x, name_y = getattr(named, "name_x", "x"), getattr(named, "name_y", "y")
+    if isinstance(subject, LogModel):
+        name_x, name_y = subject.x.name, subject.y.name
     return "Regression report" if name_x == "x" else f"{name_y} and {name_x}"

@@ -30,13 +30,13 @@ _SIZES = {
     "residuals": (7.5, 4.2),
 }
 
+_FEWEST_FOR_AVERAGES = 40  # with fewer pairs, the strips' means are mostly noise
 _CAPTIONS = {
-    "lines": "Each regression line predicts one variable from the other. The SD line lies between "
-    "them, and all three pass through the point of averages.",
-    "z": "In z-scores the regression line is flatter than the SD line. The gap between them is "
+    "lines": "Each regression line predicts one variable from the other, and passes through the "
+    "point of averages.",
+    "z": "In z-scores the slope of y on x is r. Any gap between that line and the SD line is "
     "regression to the mean.",
-    "averages": "Each regression line follows the averages of its own strips. The SD line follows "
-    "neither.",
+    "averages": "Where a line belongs, each regression line follows the means of its own strips.",
     "bands": "The inner band is for the average at each x, and the outer for one new case.",
     "residuals": "What the line of y on x leaves over. Where a line belongs, there is no pattern.",
     "directions": "Each line makes its own kind of residual as small as it can be.",
@@ -74,7 +74,7 @@ def gallery(result: Summary) -> list[dict[str, Any]]:
         "residuals": varies and has_points,
         "bands": varies and result.residual_sd is not None,
         "z": varies,
-        "averages": varies and has_points,
+        "averages": varies and has_points and (result.n or 0) >= _FEWEST_FOR_AVERAGES,
     }
     return [{"kind": kind} for kind, wanted in shown.items() if wanted]
 

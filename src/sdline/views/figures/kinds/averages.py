@@ -10,13 +10,15 @@ from sdline.views.figures.parts import style
 from sdline.views.figures.parts.frame import Frame
 
 _MOST_DISTINCT = 20  # up to this many values, each has a strip of its own
+_MARKER_SHARE = 0.02  # of the frame
+_DIAMOND = np.array([(1, 0), (0, 1), (-1, 0), (0, -1), (1, 0)])
 _NORMAL_EDGES = np.arange(-2.5, 3)
 
 
 def draw_averages(request: Request, ax: Axes) -> None:
     for frame, direction in both_directions(request, ax):
         strips = "Column" if direction.vertical else "Row"
-        frame.dress(f"{strips} means follow {direction.name(frame)}")
+        frame.dress(f"{strips} means")
         frame.cloud(faint=True)
         direction.draw_line(frame)
         frame.sd_line()
@@ -59,5 +61,6 @@ def _draw_strips(frame: Frame, direction: Direction) -> None:
     frame.ax.scatter(
         x, y, areas, marker="o" if direction.vertical else "s", gid=gid, zorder=5, **look
     )
-    for point in zip(x, y, strict=True):
-        frame.labels.avoid_path(*np.transpose([point, point]))
+    reach = _MARKER_SHARE * np.array([np.ptp(frame.ax.get_xlim()), np.ptp(frame.ax.get_ylim())])
+    for point in np.column_stack([x, y]):
+        frame.labels.avoid_path(*(point + reach * _DIAMOND).T)

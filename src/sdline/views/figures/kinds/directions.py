@@ -31,10 +31,6 @@ class Direction:
         """From (x, y) to (given, predicted), or back."""
         return (first, second) if self.vertical else (second, first)
 
-    def name(self, frame: Frame) -> str:
-        given, predicted = self.ordered(frame.name_x, frame.name_y)
-        return f"{predicted} on {given}"
-
     def draw_line(self, frame: Frame) -> None:
         (frame.y_on_x if self.vertical else frame.x_on_y)()
 

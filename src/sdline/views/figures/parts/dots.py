@@ -9,7 +9,18 @@ from sdline.views.figures.parts import style
 
 MOST_DOTS = 3000
 
+_FEWEST_TIES = 10
 _CELL_POINTS = 3.0  # the side of one cell of the density
+
+
+def stacked(
+    x: NDArray[np.float64], y: NDArray[np.float64], counts: NDArray[np.float64] | None
+) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64] | None]:
+    """With tied points as one, where so many are tied that equal dots would mislead."""
+    places, which = np.unique(np.column_stack([x, y]), axis=0, return_inverse=True)
+    if len(x) - len(places) < max(_FEWEST_TIES, len(x) / 5):
+        return x, y, counts
+    return places[:, 0], places[:, 1], np.bincount(which, counts).astype(float)
 
 
 def draw_points(
@@ -26,6 +37,7 @@ def draw_points(
     if len(x) > most_dots:
         _draw_density(ax, x, y, counts, color, gid)
         return
+    x, y, counts = stacked(x, y, counts)
     scale = min(1.0, max(0.6, style.room(ax)[0] / 350))
     size = scale * float(np.interp(len(x), [30, 300, MOST_DOTS], [6.5, 4.5, 2.8]))
     alpha = float(np.interp(len(x), [30, 1000], [0.85, 0.5]))

@@ -12,7 +12,7 @@ from sdline.core.summary import Summary
 from sdline.sources.sampling import Scatter, scatter_of
 from sdline.views import numbers
 from sdline.views.figures.parts import style
-from sdline.views.figures.parts.dots import MOST_DOTS, draw_points
+from sdline.views.figures.parts.dots import MOST_DOTS, draw_points, stacked
 from sdline.views.figures.parts.labels import Labels, Pair
 from sdline.views.figures.parts.scales import Scale
 
@@ -111,8 +111,9 @@ class Frame:
             facts.append(f"n = {summary.n:,}")
         if scatter is not None and len(scatter.x) > MOST_DOTS:
             facts.append("darker is denser" + " (from a sample)" * scatter.sampled)
-        elif scatter is not None and scatter.counts.max() > scatter.counts.min():
-            facts.append("larger dots count more")
+        elif scatter is not None:
+            *_, counts = stacked(scatter.x, scatter.y, scatter.counts)
+            facts += ["larger dots count more"] * bool(counts is not None and np.ptp(counts))
         return ", ".join(facts)
 
     def at(self, z_x: Any, z_y: Any) -> tuple[Any, Any]:

@@ -27,7 +27,7 @@ _CROWDING_COST = 0.7
 _INTERRUPTING_COST = 3.0
 _MOST_DOTS = 300
 _RINGS = (9.0, 20.0, 38.0, 60.0, 90.0, 125.0)
-_BACKING = {"facecolor": "white", "linewidth": 0, "pad": 0.8}
+_BACKING = {"facecolor": "white", "alpha": 0.6, "linewidth": 0, "pad": 0.8}
 _SHRINKING = (1.0, 0.85, 0.7)
 
 
@@ -129,7 +129,7 @@ class Labels(Artist):
             centre, angle, size, half = found
             # A label that interrupts its own line hides it; any other lets the points show.
             astride = not label.leader and abs((centre - anchors[0]) @ _turn(angle)[1]) < 1
-            label.text.set_bbox(_BACKING | {"alpha": 1 if astride else 0.6})
+            label.text.set_bbox(_BACKING | {"alpha": 1, "pad": 2} if astride else _BACKING)
             label.text.set(position=centre / frame, rotation=np.degrees(angle), fontsize=size)
             taken = np.concatenate([taken, centre + _filled(half) @ _turn(angle)])
             leader = np.array([anchors[0], np.clip(anchors[0], centre - half, centre + half)])
