@@ -33,7 +33,7 @@ def draw(result: Expectation, ax: Axes, *, kind: str | None = None) -> Axes:
     change = result.expected_change
     scale = Scale(result.population.sd_x / 2, result.unit)
     moves = f"{'rise' if change > 0 else 'fall'} by {scale.amount(abs(change))}"
-    title = f"With no treatment, expect this group's mean to {moves if change else 'stay put'}"
+    title = f"Untreated, this group's mean should {moves if change else 'stay put'}"
     if kind == "parts":
         bars = [
             Bar("Expected change", change, style.MUTED),

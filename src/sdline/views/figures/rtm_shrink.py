@@ -72,6 +72,9 @@ def _draw_units(result: Shrunk, ax: Axes) -> None:
     names = [short(result.ids[at], _LONGEST_ID) for at in units] if count > 1 else [""]
     canvas.name_ticks(ax.yaxis, rows, names, style.SMALL_SIZE)
     ax.spines["left"].set_visible(False)
+    ranks = np.array([np.sum(result.shrunk > value) for value in shrunk])
+    for row in rows[:-1][np.diff(ranks) > 1] if len(units) < count else ():
+        ax.axhline(row - 0.5, **style.GUIDE)  # units are left out here
 
     band: Look = {"color": EXPECTED, "alpha": 0.2, "linewidth": 7}
     hollow: Look = {"marker": "o", "linestyle": "", "mfc": "white", "mec": SELECTED, "mew": 1.6}

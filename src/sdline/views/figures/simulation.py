@@ -1,10 +1,21 @@
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from matplotlib.axes import Axes
 
 from sdline.practice.simulation import Simulation
+from sdline.views import plotting
+from sdline.views.figures.parts import style
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+
+def draw(result: Simulation, ax: Axes, **options: Any) -> Axes:
+    result.summary.plot(ax, **options)
+    style.entitle(ax, f"Made-up points. {ax.get_title('left')}")
+    return ax
 
 
-def draw(result: Simulation, ax: "Axes", **options: Any) -> "Axes":
-    return result.summary.plot(ax, **options)
+def gallery(result: Simulation) -> list[dict[str, Any]]:
+    return plotting.gallery(result.summary)
+
+
+def caption(result: Simulation, **options: Any) -> str:
+    return plotting.caption(result.summary, **options)
