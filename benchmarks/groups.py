@@ -39,7 +39,8 @@ CASES = [
         for groups in (10**3, 10**6)
     ),
     ("integer", 10**6, "scores 1 to 5"),
-    ("integer", 10**3, "exact lines"),
+    ("integer", 10**3, "exact lines in integers"),
+    ("integer", 10**3, "exact lines in floats"),
 ]
 FIRST_CALL = """
 import time, numpy as np, polars as pl, sdline
@@ -53,12 +54,15 @@ print(round(1000 * (time.perf_counter() - start)))
 
 def made_up(rows: int, key: str, groups: int, values: str) -> pl.DataFrame:
     rng = np.random.default_rng(0)
-    if values == "normal":
-        x = rng.normal(50, 10, rows)
-        y = 0.5 * x + rng.normal(0, 5, rows)
+    x = (
+        rng.normal(50, 10, rows)
+        if values.endswith(("normal", "floats"))
+        else rng.integers(1, 6, rows)
+    )
+    if values.startswith("exact"):
+        y = 3 * x + 2
     else:
-        x = rng.integers(1, 6, rows)
-        y = 3 * x + 2 if values == "exact lines" else rng.integers(1, 6, rows)
+        y = 0.5 * x + rng.normal(0, 5, rows) if values == "normal" else rng.integers(1, 6, rows)
     keys = KEYS[key](pl.Series(rng.integers(groups, size=rows)))
     return pl.DataFrame({"key": keys, "x": x, "y": y})
 

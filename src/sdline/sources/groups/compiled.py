@@ -125,7 +125,7 @@ def _add_rows(
             rows = table[slot, ROWS] + 1
             if rows == 1:
                 table[slot, ORIGIN_X], table[slot, ORIGIN_Y] = x[row], y[row]
-                marks[slot] = marks[slot] or position + np.int64(row) + 1
+                marks[slot] = position + np.int64(row) + 1
             table[slot, ROWS] = rows
             if weights is not None:
                 totals[slot] += weight

@@ -22,6 +22,7 @@ _DEGREES = ((0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2))
 """The powers of x and y in each sum: n, Σx, Σy, Σx², Σxy and Σy²."""
 
 _ROOMY = 2**61  # two such numbers can be added in int64
+_NEARLY_WHOLE, _MOST_RECOVERED = 2.0**-6, 2**40
 _PIECE_ROWS = 2**16
 _LONG_RUN = 512  # from here, one call of the exact reducer beats unbounded integers row by row
 _NO_POWER = 2000  # that of 0, which is a multiple of every power
@@ -49,6 +50,31 @@ class ExactSums:
             rows = short[start : start + _PIECE_ROWS]
             weights = np.ones(len(rows), np.int64) if counts is None else counts[rows]
             self._add_rows(groups[rows], x[rows], y[rows], weights)
+
+    def recover(self, m: Moments) -> NDArray[np.bool_]:
+        """Take in the float moments of whole numbers, where rounding gives back their exact sums.
+
+        Returns the groups for which it does. The others are left empty.
+        """
+        u, v = m.n * m.offset_x, m.n * m.offset_y
+        sums = np.array(
+            [m.n, u, v, m.sxx + u * m.offset_x, m.sxy + u * m.offset_y, m.syy + v * m.offset_y]
+        )
+        wholes = np.rint(sums)
+        done: NDArray[np.bool_] = (abs(sums - wholes) < _NEARLY_WHOLE).all(axis=0)
+        done &= (np.maximum(m.noise_x, m.noise_y) < _NEARLY_WHOLE) & (m.n < _MOST_RECOVERED)
+        done &= np.maximum(abs(m.origin_x), abs(m.origin_y)) < _ROOMY
+        n, u, v, uu, uv, vv, x0, y0 = (
+            np.where(done, values, 0).astype(np.int64)
+            for values in (*wholes, m.origin_x, m.origin_y)
+        )
+        x, y = u + _times(n, x0), v + _times(n, y0)
+        xx = uu + _times(x0, x) + _times(x0, u)
+        xy = uv + _times(x0, y) + _times(y0, u)
+        yy = vv + _times(y0, y) + _times(y0, v)
+        self.sums = [n, x, y, xx, xy, yy]
+        self.powers[:, done] = 0
+        return done
 
     def _add_rows(self, groups: Indices, x: Wholes, y: Wholes, weights: Wholes) -> None:
         """The rows are in order of group."""
@@ -96,8 +122,10 @@ class ExactSums:
     def modest(self) -> NDArray[np.bool_]:
         """Which groups `basis` can do: all but those at the far ends of the floats' range."""
         usual = (abs(self.powers) <= _MODEST_POWER) | (self.powers == _NO_POWER)
-        small = [self.sums[at].astype(object) < _MODEST_SUM for at in (3, 5)]
-        modest: NDArray[np.bool_] = usual.all(axis=0) & small[0] & small[1]
+        modest: NDArray[np.bool_] = usual.all(axis=0)
+        for squares in (self.sums[3], self.sums[5]):
+            if squares.dtype == object:
+                modest &= squares < _MODEST_SUM
         return modest
 
     @np.errstate(all="ignore")

@@ -15,7 +15,7 @@ from sdline.sources.frames import pick, view_of
 from sdline.sources.groups.keys import Keys, key_column, library_of
 from sdline.sources.groups.result import GroupFits
 from sdline.sources.groups.rows import Grouped, Rows, from_zero, group_block, repays_compiling
-from sdline.sources.groups.settling import Corrections, Units, corrections, unsettled
+from sdline.sources.groups.settling import Units, corrections
 
 
 def fit_groups(
@@ -151,8 +151,7 @@ def _refuse_unpaired(block: Block, keys: Keys, given: list[Any]) -> None:
 def _settle(grouped: Grouped, rows: Rows, model: Block, known: dict[str, Any]) -> GroupFits:
     if np.max(grouped.moments.n, initial=0) >= WHOLE_FLOATS:
         raise SdlineError("The weights of a group add up to 2^53 or more. Give smaller counts.")
-    units, corrected = Units.of(model.x, model.y), Corrections()
-    if len(doubtful := unsettled(grouped.moments, units)):
-        corrected = corrections(doubtful, rows.of_groups(doubtful), units, known["ddof"])
+    units = Units.of(model.x, model.y)
+    corrected = corrections(grouped.moments, rows, units, known["ddof"])
     known = model.labels() | known
     return GroupFits(grouped=grouped, rows=rows, units=units, corrections=corrected, **known)

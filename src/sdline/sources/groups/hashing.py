@@ -13,12 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdline.sources.groups import probing
-from sdline.sources.groups.sums import Codes, Indices
+from sdline.sources.groups.sums import Codes, Indices, aligned_zeros
 from sdline.sources.reducers.threads import in_threads, thread_count
 
 _LAYOUTS = {"vu": probing.VIEWS, "u": probing.OFFSETS_32, "U": probing.OFFSETS_64}
 _PIECE_ROWS = 2**20
-_FIRST_SLOTS, _SPARSE_SLOTS = 2**13, 2**17
+_FIRST_SLOTS, _SPARSE_SLOTS = 2**15, 2**17
 
 
 class Chunk(NamedTuple):
@@ -43,7 +43,7 @@ class _Table:
         # A small table is kept sparse, since there a second probe costs more than the memory.
         room = slots // (8 if slots <= _SPARSE_SLOTS else 2) + probing.BATCH
         seen, self.seen = self.seen[: self.count], np.empty((room, probing.SEEN), np.int64)
-        self.slots, self.count = np.zeros((slots, probing.SLOT), np.int64), 0
+        self.slots, self.count = aligned_zeros(slots, probing.SLOT, np.int64), 0
         self.add_seen(seen)
 
     def add_seen(self, seen: Indices) -> NDArray[np.int32]:
@@ -66,8 +66,8 @@ class _Table:
             self._resize(4 * len(self.slots))
 
 
-def text_codes(column: Any, order_of: Callable[[Indices], Indices]) -> Codes:
-    """For text in Arrow's layout. `order_of(rows)` sorts the distinct keys in those rows."""
+def text_codes(column: Any) -> Codes:
+    """For text in Arrow's layout, which is read where it lies."""
     stream = nanoarrow.c_array_stream(column)
     layout = _LAYOUTS[stream.get_schema().format]
     arrays = list(stream)  # which own the memory, and so must outlive the search
@@ -79,7 +79,22 @@ def text_codes(column: Any, order_of: Callable[[Indices], Indices]) -> Codes:
         validity = validity if array.null_count else 0
         addresses = np.array([*text, 0], np.int64)
         chunks.append(Chunk(len(array), layout, keys, array.offset, validity, addresses))
-    return _codes(chunks, order_of)
+    return _codes(chunks, _text_order)
+
+
+def _text_order(seen: Indices) -> Indices:
+    """Sort by a few bytes at a time, going on only with the keys that are still tied."""
+    order = np.arange(len(seen))
+    tied, ties, depth = order.copy(), np.zeros(len(seen), np.int64), 0
+    while len(tied):
+        members = order[tied]
+        digits, depth = probing.next_digits(seen, members, ties, depth)
+        ranking = np.argsort(digits)
+        order[tied], digits = members[ranking], digits[ranking]
+        fresh = np.r_[True, digits[1:] != digits[:-1], True]
+        still = ~(fresh[1:] & fresh[:-1])
+        tied, ties = tied[still], np.cumsum(fresh[:-1][still]) - 1
+    return order
 
 
 def number_codes(values: NDArray[Any]) -> Codes:
@@ -88,7 +103,7 @@ def number_codes(values: NDArray[Any]) -> Codes:
     else:
         words = np.ascontiguousarray(values, np.uint64 if values.dtype.kind == "u" else np.int64)
     chunk = Chunk(len(words), probing.WORDS, words.ctypes.data)
-    return _codes([chunk], lambda rows: np.argsort(values[rows]))
+    return _codes([chunk], lambda seen: np.argsort(values[seen[:, probing.POSITION]]))
 
 
 def _codes(chunks: list[Chunk], order_of: Callable[[Indices], Indices]) -> Codes:
@@ -106,7 +121,7 @@ def _codes(chunks: list[Chunk], order_of: Callable[[Indices], Indices]) -> Codes
     joined: list[Any] = [slice(first.count)]
     joined += [first.add_seen(table.seen[: table.count]) for table in others]
     ranks = np.empty(first.count, np.int32)
-    ranks[order_of(first.seen[: first.count, probing.POSITION].copy())] = np.arange(first.count)
+    ranks[order_of(first.seen[: first.count])] = np.arange(first.count)
     in_threads(
         lambda at: probing.recode(codes[slice(*lanes[at])], ranks[joined[at]]), range(threads)
     )

@@ -4,7 +4,7 @@ Keys stay in their own kind of column throughout, so that a table gets them back
 Missing keys (null, None, NaN, NaT) form one group, which comes last.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from typing import Any, TypeAlias
 
@@ -173,15 +173,6 @@ def _numpy_codes(column: NDArray[Any], compiled: bool) -> Codes:
     return _with_missing(values, np.asarray(missing), compiled)
 
 
-def _text_order(column: Any) -> Callable[[Indices], Indices]:
-    def order_of(rows: Indices) -> Indices:
-        import polars as pl
-
-        return pl.Series(_take(column, rows)).arg_sort(nulls_last=True).to_numpy()
-
-    return order_of
-
-
 def _object_codes(items: list[Any]) -> Codes:
     try:
         distinct = dict.fromkeys(items)
@@ -233,7 +224,7 @@ def _polars_codes(column: Any, compiled: bool) -> Codes:
     if dtype == pl.String and compiled:
         from sdline.sources.groups.hashing import text_codes
 
-        return text_codes(column, _text_order(column))
+        return text_codes(column)
     if dtype == pl.Boolean:
         physical = physical.cast(pl.UInt8)
     elif dtype in (pl.String, pl.Binary, pl.Int128, pl.UInt128):
@@ -258,7 +249,7 @@ def _arrow_codes(column: Any, compiled: bool) -> Codes:
     if compiled and column.type in (pa.string(), pa.large_string(), pa.string_view()):
         from sdline.sources.groups.hashing import text_codes
 
-        return text_codes(column, _text_order(column))
+        return text_codes(column)
     if pa.types.is_integer(column.type) and not column.null_count:
         return _number_codes(column.to_numpy(), compiled)
     if pa.types.is_nested(column.type) or isinstance(column.type, pa.BaseExtensionType):

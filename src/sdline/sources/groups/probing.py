@@ -14,8 +14,8 @@ from sdline.sources.reducers.compiling import kernel
 
 WORDS, RECORDS, VIEWS, OFFSETS_32, OFFSETS_64 = range(5)
 
-SLOT, CODE = 3, 2
-"""A slot holds a key's two words and one more than its code."""
+SLOT, CODE = 4, 3
+"""A slot holds a key's two words, the address of its text and one more than its code."""
 SEEN, ADDRESS, POSITION = 4, 2, 3
 """A record holds a key's two words, the address of its text and the row where it was seen."""
 BATCH = 256
@@ -23,6 +23,7 @@ BATCH = 256
 _INLINE, _SHORT = 12, 15
 _LONG = -(2**63)  # the sign bit of the second word
 _NULL = 2**62
+_HALF = 2**32 - 1
 _ODD, _OTHER_ODD = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D
 
 
@@ -69,6 +70,29 @@ def _same_text(one: int, other: int, length: int) -> Any:
 
 
 @kernel
+def _read_plain(place: Any, start: int, size: int, batch: Any) -> Any:
+    """`_read` in loops with no branch, for the commonest keys. False where these are not such."""
+    layout, keys, offset, validity = place
+    if layout == WORDS:
+        for at in range(size):
+            batch[0, at], batch[1, at] = word_at(keys + 8 * (offset + start + at)), 0
+        return True
+    if layout != VIEWS or validity:
+        return False
+    longest = 0
+    for at in range(size):
+        view = keys + 16 * (offset + start + at)
+        head, tail = word_at(view), word_at(view + 8)
+        length = head & _HALF
+        batch[0, at], batch[1, at] = (
+            head >> 32 & _HALF | tail << 32,
+            tail >> 32 & _HALF | length << 56,
+        )
+        longest = max(longest, length)
+    return longest <= _INLINE
+
+
+@kernel
 def _read(place: Any, text: Any, start: int, size: int, position: int, batch: Any) -> None:
     """Fill `batch` with the records of `size` keys."""
     layout, keys, offset, validity = place
@@ -85,8 +109,6 @@ def _read(place: Any, text: Any, start: int, size: int, position: int, batch: An
             else:
                 address = text[int_at(view + 8)] + int_at(view + 12)
                 first, second = _words(address, length, length)
-        elif layout == WORDS:
-            first, second = word_at(keys + 8 * row), 0
         elif layout == RECORDS:
             record = keys + 8 * SEEN * row
             first, second = word_at(record), word_at(record + 8)
@@ -114,26 +136,33 @@ def look_up(
         if count + BATCH > len(seen):
             return start, count
         size = min(BATCH, len(codes) - start)
-        _read(place, text, start, size, position, batch)
+        plain = _read_plain(place, start, size, batch)
+        if not plain:
+            _read(place, text, start, size, position, batch)
         for at in range(size):
             homes[at] = np.uint64(_mix(batch[0, at], batch[1, at])) >> shift
-        if count > 2**12:
+        if count > 2**13:
             for at in range(size):
                 prefetch(table + 8 * SLOT * np.int64(homes[at]))
-                prefetch(table + 8 * SLOT * np.int64(homes[at]) + 8 * CODE)
+            for at in range(0 if plain else size):
+                if batch[1, at] < 0:
+                    prefetch(slots[homes[at], ADDRESS])
+                    prefetch(slots[homes[at], ADDRESS] + (batch[1, at] ^ _LONG) - 1)
         for at in range(size):
             first, second, slot = batch[0, at], batch[1, at], homes[at]
             while True:
                 code = slots[slot, CODE] - 1
                 if code < 0:
                     code, count = count, count + 1
-                    slots[slot, 0], slots[slot, 1], slots[slot, CODE] = first, second, count
                     for field in range(SEEN):
-                        seen[code, field] = batch[field, at]
+                        slots[slot, field] = seen[code, field] = batch[field, at]
+                    slots[slot, CODE] = count
+                    if plain:
+                        seen[code, POSITION] = position + start + at
                     break
-                if (slots[slot, 0] == first) & (slots[slot, 1] == second) and (
+                if (slots[slot, 0] ^ first) | (slots[slot, 1] ^ second) == 0 and (
                     second >= 0
-                    or _same_text(batch[ADDRESS, at], seen[code, ADDRESS], second ^ _LONG)
+                    or _same_text(batch[ADDRESS, at], slots[slot, ADDRESS], second ^ _LONG)
                 ):
                     break
                 slot = (slot + np.uint64(1)) & last
@@ -145,3 +174,38 @@ def look_up(
 def recode(codes: Any, new_codes: Any) -> None:
     for row in range(len(codes)):
         codes[row] = new_codes[np.uint64(codes[row])]
+
+
+@kernel
+def _text_of(seen: Any, code: int) -> tuple[int, int]:
+    """Its address and length. Short text lies in the record itself."""
+    second = seen[code, 1]
+    if second < 0:
+        return seen[code, ADDRESS], second ^ _LONG
+    return np.int64(seen.ctypes.data) + 8 * SEEN * code, 0 if second == _NULL else second >> 56
+
+
+@kernel
+def next_digits(seen: Any, members: Any, ties: Any, depth: int) -> tuple[Any, int]:
+    """Numbers that sort as the texts do, by tie and then by the next bytes that tell any apart.
+
+    Members of a tie agree in their first `depth` bytes. Also returns the depth now reached.
+    """
+    shared = _HALF
+    for at in range(1, len(members)):
+        if ties[at] == ties[at - 1]:
+            one, length = _text_of(seen, members[at - 1])
+            other, other_length = _text_of(seen, members[at])
+            same, most = depth, min(shared, length, other_length)
+            while same < most and byte_at(one + same) == byte_at(other + same):
+                same += 1
+            shared = same
+    width = (62 - int(np.log2(ties[-1] + 1))) // 9  # nine bits hold a byte, or the text's end
+    digits = np.empty(len(members), np.int64)
+    for at in range(len(members)):
+        address, length = _text_of(seen, members[at])
+        digit = ties[at]
+        for place in range(shared, shared + width):
+            digit = digit << 9 | (byte_at(address + place) + 1 if place < length else 0)
+        digits[at] = _NULL if seen[members[at], 1] == _NULL else digit
+    return digits, shared + width

@@ -35,6 +35,10 @@ class Rows(Protocol):
 
     def blocks(self) -> Iterator[Block]: ...
 
+    def whole(self) -> bool:
+        """Whether every x and y is stored as a whole number."""
+        ...
+
     def of_groups(self, groups: Indices) -> Iterator[tuple[Block, Indices]]:
         """The rows of some groups, and each row's place among `groups`."""
         ...
@@ -58,6 +62,9 @@ class RowsInMemory:
     def blocks(self) -> Iterator[Block]:
         yield self.block
 
+    def whole(self) -> bool:
+        return all_whole(self.block)
+
     def of_groups(self, groups: Indices) -> Iterator[tuple[Block, Indices]]:
         codes = self.codes
         slots = codes._replace(values=codes.values[self.first_rows[groups]]).slots()
@@ -73,6 +80,12 @@ class RowsInMemory:
         places[slots] = np.arange(len(groups))
         found = codes._replace(values=codes.values[rows]).slots()
         yield self.block.take(rows)._replace(rows=rows), places[found]
+
+
+def all_whole(block: Block) -> bool:
+    floats = [column.values for column in (block.x, block.y) if column.values.dtype.kind == "f"]
+    pieces = (values[at : at + 2**15] for values in floats for at in range(0, len(values), 2**15))
+    return not any((piece > np.floor(piece)).any() for piece in pieces)
 
 
 def group_block(block: Block, keys: Keys, compiled: bool) -> tuple[Grouped, RowsInMemory]:

@@ -12,8 +12,8 @@ from sdline.core import formulas
 from sdline.core.columns import Column
 from sdline.core.errors import SdlineError
 from sdline.core.moments import Basis, Moments
-from sdline.sources.blocks import Block
 from sdline.sources.groups.exact import ExactSums
+from sdline.sources.groups.rows import Rows
 from sdline.sources.groups.sums import Indices, take
 from sdline.sources.reducers.quick import keeps_line, keeps_spread
 
@@ -74,19 +74,36 @@ def unsettled(moments: Moments, units: Units) -> Indices:
     return np.concatenate(found)
 
 
-def corrections(
-    groups: Indices, rows: Iterable[tuple[Block, Indices]], units: Units, ddof: int
-) -> Corrections:
-    """Exact answers for `groups`, from their rows and each row's place among `groups`."""
-    sums, found = ExactSums(len(groups)), Corrections()
-    for block, places in rows:
-        sums.add(block, places)
-    modest = sums.modest() & (units.origin_x == units.origin_y == 0)
+@np.errstate(all="ignore")
+def corrections(moments: Moments, rows: Rows, units: Units, ddof: int) -> Corrections:
+    """Exact answers for the groups that need them."""
+    found, groups = Corrections(), unsettled(moments, units)
+    if len(groups) and rows.whole():
+        left = []
+        for start in range(0, len(groups), _PIECE):
+            piece = groups[start : start + _PIECE]
+            sums = ExactSums(len(piece))
+            done = sums.recover(take(moments, piece))
+            _correct(found, piece, sums, done, units, ddof)
+            left.append(piece[~done])
+        groups = np.concatenate(left)
+    if len(groups):
+        sums = ExactSums(len(groups))
+        for block, places in rows.of_groups(groups):
+            sums.add(block, places)
+        _correct(found, groups, sums, np.ones(len(groups), bool), units, ddof)
+    return found
+
+
+def _correct(
+    found: Corrections, groups: Indices, sums: ExactSums, ready: Any, units: Units, ddof: int
+) -> None:
+    modest = ready & sums.modest() & (units.origin_x == units.origin_y == 0)
     for start in range(0, len(groups), _PIECE):
         piece = start + np.flatnonzero(modest[start : start + _PIECE])
         basis = sums.basis(piece, ddof, float(units.scale_x), float(units.scale_y))
         found.patches.append((groups[piece], basis))
-    for place in np.flatnonzero(~modest):
+    for place in np.flatnonzero(ready & ~modest):
         moments = units.exactly(sums.moments(place))
         basis = Basis(moments.n, ddof, *[np.nan] * (len(Basis._fields) - 2))
         try:
@@ -99,7 +116,6 @@ def corrections(
         except SdlineError as error:
             found.refusals[int(groups[place])] = str(error)
         found.patches.append((groups[place : place + 1], basis))
-    return found
 
 
 @np.errstate(all="ignore")

@@ -13,6 +13,7 @@ from sdline.sources.files import FileTable
 from sdline.sources.groups.keys import Keys, encode, take_keys
 from sdline.sources.groups.rows import (
     Grouped,
+    all_whole,
     from_zero,
     group_block,
     in_units_of,
@@ -33,6 +34,7 @@ class RowsInFile:
     """No rows, but the way of storing x and y that every batch is brought to."""
     keys: Keys = field(default_factory=dict)
     """Of each group, as the reader gives them."""
+    seen_only_wholes: bool = True
 
     def group(self) -> Grouped | None:
         """One pass. None if the file has no rows."""
@@ -43,7 +45,9 @@ class RowsInFile:
                 continue
             rows += len(batch)
             compiled = repays_compiling(len(batch), max(self.table.estimated_rows - rows, 0))
-            parts.append(group_block(self._block(batch), self._keys(batch), compiled)[0])
+            block = self._block(batch)
+            self.seen_only_wholes = self.seen_only_wholes and all_whole(block)
+            parts.append(group_block(block, self._keys(batch), compiled)[0])
             # Merging only when the entries have doubled keeps the total work linear.
             merged, *fresh = (len(part.dropped) for part in parts)
             if sum(fresh) > max(merged, _FEW_ENTRIES):
@@ -62,6 +66,9 @@ class RowsInFile:
         return Grouped(
             take_keys(typed, order), take(grouped.moments, order), grouped.dropped[order]
         )
+
+    def whole(self) -> bool:
+        return self.seen_only_wholes
 
     def blocks(self) -> Iterator[Block]:
         return map(self._block, watched_batches(self.table))

@@ -39,6 +39,13 @@ class Reduced(NamedTuple):
     first_rows: Indices
 
 
+def aligned_zeros(lines: int, width: int, dtype: Any) -> NDArray[Any]:
+    """A table of 8-byte numbers in which no line straddles two of the processor's cache lines."""
+    room = np.zeros(lines * width + 8, dtype)
+    start = -room.ctypes.data % 64 // 8
+    return room[start : start + lines * width].reshape(lines, width)
+
+
 def take(moments: Moments, which: Any) -> Moments:
     return Moments(*(field[which] for field in moments))
 

@@ -21,6 +21,7 @@ from sdline.sources.groups.sums import (
     Floats,
     Indices,
     Reduced,
+    aligned_zeros,
     from_sums,
     merge_parts,
     runs,
@@ -32,7 +33,6 @@ RUN = 512
 ROWS, ORIGIN_X, ORIGIN_Y = 5, 6, 7
 """The columns of a slot's line of the table, after its five sums."""
 
-_CACHE_LINE = 64
 _MOST_LANES = 8
 _LANE_ROWS = 2**16
 _ROWS_TO_REPAY_A_MERGE = 200  # for each slot of each lane
@@ -49,9 +49,7 @@ class Tallies(NamedTuple):
 
     @classmethod
     def empty(cls, size: int) -> "Tallies":
-        room = np.zeros(8 * size + 8)
-        start = -room.ctypes.data % _CACHE_LINE // 8
-        table = room[start : start + 8 * size].reshape(size, 8)
+        table = aligned_zeros(size, 8, float)
         return cls(table, np.zeros(size), np.zeros(size, np.int64), np.zeros(size, np.int64))
 
 
@@ -132,7 +130,7 @@ def _add_rows(tallies: Tallies, block: Block, codes: Codes, span: slice) -> Floa
         values = column.values[rows]
         origins = tallies.table[used, place] = values[starts].astype(float)
         gaps.append(_gaps(values, np.repeat(origins, lengths)))
-    tallies.table[used, ROWS] = lengths
+    tallies.table[used, ROWS], tallies.marks[used] = lengths, span.start + rows[starts] + 1
 
     run_counts = lengths // RUN + 1  # the last is unfinished, and may be empty
     last_runs = np.cumsum(run_counts) - 1
