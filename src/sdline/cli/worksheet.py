@@ -17,7 +17,8 @@ from sdline.views.sheets.publishing import format_of
 def worksheet(
     *,
     kinds: Annotated[
-        tuple[str, ...], Parameter(name=["--kinds", "--kind"], consume_multiple=True)
+        tuple[str, ...],
+        Parameter(name=["--kinds", "--kind"], consume_multiple=True, show_default=False),
     ] = (),
     count: Annotated[int | None, Parameter(name=["--count", "-n"])] = None,
     versions: int = 1,
