@@ -43,12 +43,11 @@ def test_classic_files(case, reference_data, cli):
 
 
 def test_an_upload_keeps_its_units_rows_and_count_of_dropped():
-    summary = sdline.fit(
-        "length (cm)", "mass", data=InMemory("rows.csv", ROWS.encode()), name_y="m"
-    )
-    assert summary.slope == pytest.approx(PEER.slope)
+    upload = InMemory("rows.csv", b"length,mass\ncm,kg\n1,2\n2,1\n5,\n3,4\n")
+    summary = sdline.fit("length", "mass", data=upload, name_y="m")
+    assert summary.slope == pytest.approx(1)
     assert (summary.dropped, summary.unit_x, summary.name_y) == (1, "cm", "m")
-    assert summary.cloud.points().rows.tolist() == [2, 3, 4, 5, 6, 7]
+    assert summary.cloud.points().rows.tolist() == [3, 4, 6]
 
 
 def test_a_second_pass_does_not_sample_rows_twice():

@@ -10,6 +10,7 @@ from sdline.core.summary import Summary
 from sdline.sources import files
 from sdline.sources.blocks import Block
 from sdline.sources.frames import any_column
+from sdline.sources.reducers.threads import one_ahead
 from sdline.sources.reduction import tally_of
 from sdline.sources.sampling import Sample
 
@@ -32,9 +33,9 @@ def watching(watcher: Watcher) -> Iterator[None]:
 
 
 def watched_batches(table: "files.FileTable") -> Iterator["pl.DataFrame"]:
-    """`table.batches()`, with its progress reported to whoever is `watching`."""
+    """`table.batches()`, read one ahead, with progress reported to whoever is `watching`."""
     watcher, rows = _watcher.get(), 0
-    for batch in table.batches():
+    for batch in one_ahead(table.batches()):
         yield batch
         rows += len(batch)
         if watcher is not None:

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -62,3 +62,18 @@ def in_threads(work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[An
         if not helper.cancel():
             helper.result()
     return answers
+
+
+def one_ahead(items: Iterator[Answer]) -> Iterator[Answer]:
+    """The same items, none of them None. Each is made on a thread while the last is in use."""
+    if thread_count() == 1:
+        yield from items
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1, thread_name_prefix="sdline-ahead") as maker:
+        item = next(items, None)
+        while item is not None:
+            coming = maker.submit(next, items, None)
+            yield item
+            item = coming.result()
