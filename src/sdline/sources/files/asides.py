@@ -2,45 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from sdline.sources.files.header_search import COMMENT, filled
 from sdline.sources.files.layout import Layout
-from sdline.sources.files.spelling import as_typed, kind_of
+from sdline.sources.files.spelling import kind_of
 
 Aside: TypeAlias = Literal["rule", "comment", "header", "note", "table"]
 
-_MOST_SHOWN = 3
 _RULE = re.compile(r"[-=_+|: ]*[-=_]{3}[-=_+|: ]*")
 _PROSE = re.compile(r"^[*†‡©(\[]|\w:(?:\s|$)|://|\w\w+\W+\w+\W+\w\w")
 _WORDS = re.compile(r"[^\W\d]{3}")
-
-
-@dataclass
-class Examples:
-    """A count of rows, with the first few."""
-
-    count: int = 0
-    first: list[tuple[int, str]] = field(default_factory=list)
-
-    def add(self, row: int, text: str) -> None:
-        self.count += 1
-        if len(self.first) < _MOST_SHOWN:
-            self.first.append((row, text))
-
-    def counted(self, noun: str) -> str:
-        return f"{self.count:,} {noun}{'' if self.count == 1 else 's'}"
-
-    def __str__(self) -> str:
-        shown = ", ".join(f"row {row} ({_short(text)!r})" for row, text in self.first)
-        more = self.count - len(self.first)
-        return f"{shown} and {more:,} more" if more else shown
-
-
-def _short(text: str) -> str:
-    text = as_typed(text)
-    return text if len(text) <= 40 else f"{text[:39]}…"
 
 
 def judge_row(

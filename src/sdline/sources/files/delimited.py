@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from sdline.core.errors import SdlineError
-from sdline.sources.files.grid import FAULT, Chunk, Grid, Types, tidy_text
+from sdline.sources.files.grid import FAULT, Chunk, Grid, Types, numbered, tidy_text
 from sdline.sources.files.layout import Layout, find_layout
-from sdline.sources.files.options import ROW, ReadOptions
+from sdline.sources.files.options import ReadOptions
 from sdline.sources.files.splitting import SPACES, WIDE_SPACES, is_spaced, split_lines
 from sdline.sources.files.text import TextFile, count_byte, lines_of
 
@@ -39,17 +39,13 @@ def text_cells(file: TextFile, options: ReadOptions) -> list[list[str]]:
     lines = file.lines()
     head = [line for line in lines[:_FIRST_LINES] if line.strip()]
 
-    def regularity(delimiter: str) -> tuple[bool, bool, float]:
+    def regularity(delimiter: str) -> tuple[int, float]:
         widths = [len(record.cells) for record in split_lines(head, delimiter)]
         split = Counter(width for width in widths if width > 1)
-        most = split.total() > len(widths) / 2
-        return (
-            most,
-            most and delimiter != SPACES,
-            delimiter in _DELIMITERS
-            and most
-            and (delimiter == "\t" or max(split.values()) / len(widths)),
-        )
+        if 2 * split.total() <= len(widths):
+            return 0, 0
+        rank = {"\t": 4, WIDE_SPACES: 2, SPACES: 1}.get(delimiter, 3)
+        return rank, max(split.values())
 
     rows: list[list[str]] = []
     for record in split_lines(lines, max(_candidates(head, options.delimiter), key=regularity)):
@@ -79,23 +75,29 @@ class DelimitedGrid(Grid):
     def chunks(self, needed: Sequence[int]) -> Iterator[Chunk]:
         row = self.layout.first_row
         for block, place in self._file.blocks(row - 1):
-            middle = place == "middle"
             lines = count_byte(block, "\n")
-            plain = functools.partial(self._parse, block, row, lines)
-            cells = functools.partial(self._cells, block, row, lines, middle)
-            yield Chunk(cells, plain) if middle else Chunk(cells, last=place == "last")
+            cells = functools.partial(self._cells, block, row, lines)
+            if place == "middle" and not is_spaced(self.delimiter):
+                yield Chunk(cells, functools.partial(self._parse, block, row, lines))
+            else:
+                yield Chunk(cells, last=place == "last")
             row += lines
 
-    def _cells(self, block: bytes, row: int, lines: int, middle: bool) -> pl.DataFrame:
+    def _cells(self, block: bytes, row: int, lines: int) -> pl.DataFrame:
         every = dict.fromkeys(range(len(self.layout.header.names)), pl.String)
-        if middle and (frame := self._parse(block, row, lines, every)) is not None:
+        worthwhile = lines > _FIRST_LINES and not is_spaced(self.delimiter)
+        if worthwhile and (frame := self._parse(block, row, lines, every)) is not None:
             return tidy_text(frame).with_columns(pl.lit(None, pl.String).alias(FAULT))
         return self.frame_of(split_lines(lines_of(self._file.decode(block)), self.delimiter, row))
 
     def _parse(self, block: bytes, row: int, lines: int, types: Types) -> pl.DataFrame | None:
-        if is_spaced(self.delimiter):
-            return None
+        """None unless each line is one row with a cell for each column."""
+        quoted = b'"' in block
         width = len(self.layout.header.names)
+        if len(types) < width and b"#" in block and (b"\n#" in block or block.startswith(b"#")):
+            return None  # a comment may look like data in the columns that are asked for
+        if quoted and b" " in block and f'{self.delimiter} "'.encode() in block:
+            return None  # Polars would keep these quotes
         nulls = {str(at): self._null for at, kind in types.items() if kind != pl.String}
         try:
             frame = pl.read_csv(
@@ -108,16 +110,16 @@ class DelimitedGrid(Grid):
             )
         except pl.exceptions.PolarsError:
             return None
-        # Polars pads a short row, and sees a long one only if it parses every column.
         if len(frame) != lines:
             return None
-        counted = count_byte(block, self.delimiter) == lines * (width - 1) and b'"' not in block
-        last_is_full = width - 1 in types and not frame[str(width - 1)].has_nulls()
-        if not (
-            (counted and (last_is_full or len(types) == width)) or self._is_regular(block, width)
-        ):
-            return None
-        return frame.with_columns(pl.int_range(row, row + lines, eager=True).alias(ROW))
+        # Polars pads a short row, and sees a long one only if it parses every column. If one of
+        # the two kinds is ruled out, the number of delimiters rules out the other.
+        none_short = width - 1 in types and not frame[str(width - 1)].has_nulls()
+        if not quoted and (none_short or len(types) == width):
+            regular = count_byte(block, self.delimiter) == lines * (width - 1)
+        else:
+            regular = self._is_regular(block, width)
+        return numbered(frame, row) if regular else None
 
     @functools.cached_property
     def _null(self) -> str:

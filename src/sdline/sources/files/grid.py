@@ -18,16 +18,12 @@ Fault: TypeAlias = Literal["misfit", "cut", "short", "remark"]
 Types: TypeAlias = Mapping[int, type[pl.DataType]]
 
 
-def _never(types: Types) -> None:
-    return None
-
-
 class Chunk(NamedTuple):
     """Some rows, as frames with `ROW` and with columns named by position: "0", "1" and so on."""
 
     cells: Callable[[], pl.DataFrame]
     """Every column, and `FAULT`. Text is stripped, and null if empty."""
-    plain: Callable[[Types], pl.DataFrame | None] = _never
+    plain: Callable[[Types], pl.DataFrame | None] | None = None
     """Just these columns in these types, or None if anything in the chunk is irregular."""
     last: bool = False
 
@@ -47,8 +43,12 @@ class Grid(ABC):
     def column(self, at: int) -> Iterator[pl.Series]:
         """One whole column as text, to settle how it is spelled."""
         for chunk in self.chunks([at]):
-            frame = chunk.plain({at: pl.String})
-            yield (chunk.cells() if frame is None else frame)[str(at)].str.strip_chars()
+            frame = chunk.plain({at: pl.String}) if chunk.plain else None
+            yield (
+                (chunk.cells() if frame is None else frame)[str(at)]
+                .cast(pl.String)
+                .str.strip_chars()
+            )
 
     def frame_of(self, records: Iterable[Record]) -> pl.DataFrame:
         kinds, alignment = self.layout.header.kinds, self.layout.alignment
@@ -98,6 +98,14 @@ class Grid(ABC):
 def _agree(cells: Sequence[str], kinds: Sequence[Kind]) -> bool:
     pairs = zip(map(kind_of, cells), kinds, strict=False)
     return all(found == usual or "missing" in (found, usual) for found, usual in pairs)
+
+
+def numbered(frame: pl.DataFrame, row: int) -> pl.DataFrame:
+    return frame.with_columns(pl.int_range(row, row + len(frame), eager=True).alias(ROW))
+
+
+def cell_columns(frame: pl.DataFrame) -> list[str]:
+    return [name for name in frame.columns if name.isdigit()]
 
 
 def tidy_text(frame: pl.DataFrame) -> pl.DataFrame:

@@ -34,15 +34,16 @@ def commonest_width(records: Sequence[Record]) -> int:
     return Counter(len(record.cells) for record in records).most_common(1)[0][0] if records else 0
 
 
-def column_kinds(rows: Sequence[Sequence[str]], width: int) -> list[Kind]:
+def commonest_kind(cells: Iterable[str]) -> Kind:
     """By majority, so that a bad cell does not hide a column of numbers."""
-    kinds: list[Kind] = []
-    for at in range(width):
-        counts = Counter(kind_of(row[at]) for row in rows if at < len(row))
-        choices: tuple[Kind, ...] = ("number", "date", "text")
-        kind = max(choices, key=counts.__getitem__)
-        kinds.append(kind if counts[kind] else "missing")
-    return kinds
+    counts = Counter(map(kind_of, cells))
+    choices: tuple[Kind, ...] = ("number", "date", "text")
+    kind = max(choices, key=counts.__getitem__)
+    return kind if counts[kind] else "missing"
+
+
+def column_kinds(rows: Sequence[Sequence[str]], width: int) -> list[Kind]:
+    return [commonest_kind(row[at] for row in rows if at < len(row)) for at in range(width)]
 
 
 class HeaderSearch:

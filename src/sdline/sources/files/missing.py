@@ -7,15 +7,17 @@ import numpy as np
 import polars as pl
 
 from sdline.core.findings import Finding
-from sdline.sources.files.spelling import kind_of, plain_number
+from sdline.sources.files.spelling import Mark, kind_of, plain_number
 
 _LIKE_A_CODE = re.compile(r"0|-?9+[0-9]?(?:\.9+)?|-[1-9]0*|-?([1-9])\1\1+|-?32767|-32768|65535")
 
 
-def typed_number(text: str) -> str | None:
+def typed_number(text: str, mark: Mark | None = None) -> str | None:
     """A number in an option, with either decimal mark, as Python spells it."""
     if kind_of(text.strip()) != "number":
         return None
+    if mark == "comma" and "," in text:
+        return plain_number(text, mark) or plain_number(text, "point")
     return plain_number(text, "point") or plain_number(text, "comma")
 
 
@@ -54,20 +56,15 @@ class Piles:
         self._ends = {1: _End(), -1: _End()}
         self._count = 0
 
-    def add(self, values: pl.Series) -> None:
-        if not values.dtype.is_numeric() or values.null_count() == len(values):
-            return
-        values = values.cast(pl.Float64)
+    def add(self, values: pl.Series, ends: tuple[float, float] | None) -> None:
         self._count += values.count()
-        for sign, extreme in ((1, values.min()), (-1, values.max())):
-            assert isinstance(extreme, float)
+        for sign, extreme in zip((1, -1), ends or (), strict=False):
             count, following = 1, None
             if _LIKE_A_CODE.fullmatch(f"{extreme:.7g}"):
-                rest = values.filter(values != extreme)
-                count, following = (
-                    values.count() - len(rest),
-                    rest.min() if sign > 0 else rest.max(),
-                )
+                floats = values.cast(pl.Float64)
+                rest = floats.filter(floats != extreme)
+                count = values.count() - len(rest)
+                following = rest.min() if sign > 0 else rest.max()
             after = sign * following if isinstance(following, float) else np.inf
             self._ends[sign].add(sign * extreme, count, after)
 

@@ -74,7 +74,7 @@ def _table(
             if not others:
                 raise
             raise SdlineError(f"{grid.name}: {error}", about=error.about) from None
-        selections.append(Selection(grid, found[0], found[1], conditions, verbatim=not numbers))
+        selections.append(Selection(grid, found[0], found[1], conditions))
     return FileTable(selections, numbers, labels, options)
 
 

@@ -2,17 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
 
 from sdline.core.findings import Finding
-from sdline.sources.files.asides import Examples, judge_row
-from sdline.sources.files.column import Read
-from sdline.sources.files.grid import FAULT, Grid
+from sdline.sources.files.asides import judge_row
+from sdline.sources.files.column import ColumnReader, Read
+from sdline.sources.files.grid import FAULT, Chunk, Grid, cell_columns, tidy_text
 from sdline.sources.files.header_search import COMMENT, filled
 from sdline.sources.files.options import ROW, ReadOptions
+from sdline.sources.files.row_examples import Examples, counted
 from sdline.sources.files.totals import SUMMARY_LABEL, Floats, Mask, Totals, is_total
 from sdline.sources.files.where import Condition
 
@@ -20,12 +21,13 @@ DOUBT = "__doubt__"
 """The label of a row that was kept although it may be a total."""
 _GAP = "__gap__"
 _LONGEST_FOOTER = 1000
+_LONG_FILE = 2_000_000
 _LEFT_OUT = {
-    "total": "Left out {rows} summing up other rows: {shown}. --keep-totals counts such rows as data.",
+    "total": "Left out {rows} summing up others: {shown}. --keep-totals counts such rows as data.",
     "note": "Left out {rows} of notes or headings: {shown}.",
     "comment": "Left out {rows} marked as comment: {shown}.",
     "header": "Left out {rows} repeating the header: {shown}.",
-    "table": "Left out what looks like another table, from {shown} to the end. --header-row reads it.",
+    "table": "Left out what looks like another table, from {shown} on. --header-row reads it.",
 }
 
 
@@ -45,11 +47,7 @@ class Sieve:
         self._naming = [
             at for at in dict.fromkeys([0, *self._words, *numbers]) if at not in asked_for
         ]
-        self.watched: dict[int, type[pl.DataType]] = {}
-        """The column in which the quick way looks for the label of a total."""
-        if grid.has_margins and (watch := [at for at in self._naming if at not in numbers]):
-            whole = all(re.fullmatch("[0-9]{0,18}", row[watch[0]]) for row in grid.layout.sample)
-            self.watched[watch[0]] = pl.Int64 if whole else pl.String
+        self._largest = [0.0] * len(numbers)
         self._totals = Totals(len(numbers))
         self._left_out: dict[str, Examples] = defaultdict(Examples)
         self._held: pl.DataFrame | None = None
@@ -59,34 +57,38 @@ class Sieve:
     def expects_plain_rows(self) -> bool:
         return not (self.ended or "total" in self._left_out)
 
-    def passes(self, frame: pl.DataFrame, values: Sequence[pl.Series]) -> bool:
+    def passes(self, chunk: Chunk, frame: pl.DataFrame, numbers: Sequence[Read]) -> bool:
         """Whether a regular chunk holds only data."""
-        for at in self.watched:
-            if (cells := frame[str(at)]).dtype == pl.String:
-                title = re.escape(self._grid.layout.header.cells[at] or "#")
-                title = title.replace("\\ ", " ")
-                if (
-                    cells.unique()
-                    .str.strip_chars()
-                    .str.contains(f"{SUMMARY_LABEL}|{COMMENT}|^{title}$")
-                    .any()
-                ):
-                    return False
-        if self._grid.has_margins and all(column.has_nulls() for column in values):
-            empty = frame.select(pl.all_horizontal(pl.exclude(ROW).is_null())).to_series()
-            if empty.any():
-                return False
-        return True
-
-    def count(self, values: Sequence[pl.Series]) -> None:
-        """Add plain rows to the running totals."""
-        summed = [v if v.dtype.is_numeric() else pl.Series([], dtype=pl.Float64) for v in values]
-        self._totals.add(
-            [float(v.cast(pl.Float64).sum()) for v in summed], [v.count() for v in summed]
+        if not self._grid.has_margins:
+            return True
+        # Reading a column of names costs a third more time. In a long file it is read only when
+        # a value leaps past all before it, as a total of many rows does.
+        sizes = zip(numbers, self._largest, strict=True)
+        leaps = any(read.size > 1.5 * largest for read, largest in sizes)
+        gaps = all(read.values.has_nulls() for read in numbers) and (
+            frame.select(pl.all_horizontal(pl.exclude(ROW).is_null()).any()).item()
         )
+        naming = [at for at in self._naming if at not in self._numbers]
+        if not (gaps or leaps or self._grid.estimated_rows < _LONG_FILE):
+            return True
+        names = chunk.plain(dict.fromkeys(naming, pl.String)) if naming and chunk.plain else None
+        if names is None:
+            return not (naming or gaps)
+        names = tidy_text(names.drop(ROW))
+        if gaps and names.select(pl.all_horizontal(pl.all().is_null()).any()).item():
+            return False
+        texts = pl.concat([column.unique() for column in names])
+        titles = [self._grid.layout.header.cells[at] for at in naming]
+        return not (texts.str.contains(f"{SUMMARY_LABEL}|{COMMENT}") | texts.is_in(titles)).any()
+
+    def count(self, numbers: Sequence[Read]) -> None:
+        """Add plain rows to the running totals."""
+        self._largest = [max(r.size, size) for r, size in zip(numbers, self._largest, strict=True)]
+        sums = [float(read.values.cast(pl.Float64).sum()) if read.ends else 0 for read in numbers]
+        self._totals.add(sums, [read.values.count() if read.ends else 0 for read in numbers])
 
     def sift(
-        self, cells: pl.DataFrame | None, read: Callable[[pl.DataFrame, int], Read], *, final: bool
+        self, cells: pl.DataFrame | None, readers: Mapping[int, ColumnReader], *, final: bool
     ) -> pl.DataFrame | None:
         """The rows of data. The last rows are held back until it is known whether they end the file."""
         parts = [
@@ -97,7 +99,7 @@ class Sieve:
         self._held = None
         if self.ended or not parts or (frame := pl.concat(parts, how="diagonal")).is_empty():
             return None
-        values, unusual, has_value = self._look(frame, read)
+        values, unusual, has_value = self._look(frame, readers)
         labels = self._summary_labels(frame)
         sure = np.flatnonzero(has_value & ~unusual & labels.is_null().to_numpy())
         trailing = max(int(sure[-1]) + 1 if len(sure) else 0, len(frame) - _LONGEST_FOOTER)
@@ -130,21 +132,22 @@ class Sieve:
         return cells.with_columns(gap.alias(_GAP)).filter(~blank)
 
     def _look(
-        self, frame: pl.DataFrame, read: Callable[[pl.DataFrame, int], Read]
+        self, frame: pl.DataFrame, readers: Mapping[int, ColumnReader]
     ) -> tuple[Floats, Mask, Mask]:
         """The numbers, which rows need judging one by one, and which have a value."""
         values = np.full((len(frame), len(self._numbers)), np.nan)
         unusual = frame[FAULT].is_in(["misfit", "cut", "short"]).fill_null(False)
         has_value = pl.repeat(False, len(frame), eager=True)
         for index, at in enumerate(self._numbers):
-            column, unreadable = read(frame, at)
+            read = readers[at].read(frame[str(at)])
+            column = read.values
             if column.dtype.is_numeric():
                 values[:, index] = column.cast(pl.Float64).to_numpy()
-            unusual |= unreadable
+            unusual |= read.unreadable
             has_value |= column.is_not_null()
         if not self._grid.has_margins:
             return values, np.zeros(len(frame), dtype=bool), has_value.to_numpy()
-        texts = [name for name in frame.columns if name.isdigit()]
+        texts = cell_columns(frame)
         count = frame.select(pl.sum_horizontal(pl.col(texts).is_not_null())).to_series()
         if not self._numbers:
             has_value = count > 1
@@ -169,7 +172,7 @@ class Sieve:
         trailing: int,
     ) -> None:
         layout = self._grid.layout
-        texts = [name for name in frame.columns if name.isdigit()]
+        texts = cell_columns(frame)
         in_footer = False
         rows = frame[list(map(int, unusual))].select(ROW, _GAP, FAULT, *texts).iter_rows()
         for at, (row, gap, fault, *cells) in zip(map(int, unusual), rows, strict=True):
@@ -220,7 +223,7 @@ class Sieve:
                 row.get(str(at), "") is None and all(r[at] for r in sample)
                 for at in {0, *self._words[:1]}
             )
-            shown = ", ".join(str(row[str(at)]).removeprefix("\ufdd0") for at in self._numbers)
+            shown = ", ".join(str(row[str(at)]) for at in self._numbers)
             if (is_sum or is_mean) and (nameless or (is_sum and row[_GAP])):
                 keep[last] = False
                 self._left_out["total"].add(row[ROW], shown)
@@ -232,7 +235,7 @@ class Sieve:
         return [
             Finding(
                 "total_row" if kind == "total" else "rows_left_out",
-                _LEFT_OUT[kind].format(rows=rows.counted("row"), shown=rows),
+                _LEFT_OUT[kind].format(rows=counted(rows.count), shown=rows),
             )
             for kind, rows in self._left_out.items()
         ]

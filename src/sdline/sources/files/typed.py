@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from sdline.core.errors import SdlineError
-from sdline.sources.files.grid import FAULT, Chunk, Grid, Types, tidy_text
+from sdline.sources.files.grid import FAULT, Chunk, Grid, Types, numbered, tidy_text
 from sdline.sources.files.header_search import column_kinds
 from sdline.sources.files.layout import Layout
 from sdline.sources.files.names import Header
@@ -43,7 +43,7 @@ def _layout(head: pl.DataFrame) -> Layout:
 
 def _chunk(frame: pl.DataFrame, place: Place) -> Chunk:
     def cells() -> pl.DataFrame:
-        return tidy_text(frame).with_columns(pl.lit(None, pl.String).alias(FAULT))
+        return frame.with_columns(pl.lit(None, pl.String).alias(FAULT))
 
     def plain(types: Types) -> pl.DataFrame:
         return frame
@@ -92,13 +92,9 @@ class FrameGrid(Grid):
                 for frame in (
                     self._select(needed).head(tail).collect_batches(chunk_size=_CHUNK_ROWS)
                 ):
-                    yield _chunk(_numbered(frame, row), "middle")
+                    yield _chunk(numbered(frame, row), "middle")
                     row += len(frame)
-            yield _chunk(_numbered(self._select(labelled).slice(tail).collect(), row), "last")
-
-
-def _numbered(frame: pl.DataFrame, row: int) -> pl.DataFrame:
-    return frame.with_columns(pl.int_range(row, row + len(frame), eager=True).alias(ROW))
+            yield _chunk(numbered(self._select(labelled).slice(tail).collect(), row), "last")
 
 
 class JsonLinesGrid(Grid):
@@ -140,7 +136,7 @@ class JsonLinesGrid(Grid):
             cells = [[_json_text(record.get(key)) for key in names] for record in records]
             frame = pl.DataFrame(cells, dict.fromkeys(names, pl.String), orient="row")
         if len(frame) == count_byte(block, "\n") + (not block.endswith(b"\n")):
-            return _numbered(frame.rename(names), row)
+            return numbered(frame.rename(names), row)
         rows = [at for at, line in enumerate(block.split(b"\n"), row) if line.strip()]
         if len(rows) != len(frame):
             raise self._file.raw.damaged()
@@ -187,4 +183,4 @@ def statistics_grid(raw: RawFile, reader: str, encoding: str | None) -> Grid:
         frame, _ = getattr(pyreadstat, reader)(data, output_format="polars", encoding=encoding)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError):
         raise raw.damaged() from None
-    return FrameGrid(raw, frame.lazy())
+    return FrameGrid(raw, tidy_text(frame).lazy())

@@ -13,6 +13,7 @@ from sdline.core.errors import SdlineError
 from sdline.sources.files import dates
 from sdline.sources.files.missing import typed_number
 from sdline.sources.files.names import Header
+from sdline.sources.files.spelling import Mark
 
 _SIGN = re.compile("==|!=|<>|<=|>=|[=<>≠≤≥]")
 _TESTS: dict[str, Callable[[Any, Any], Any]] = {
@@ -66,7 +67,7 @@ class Condition:
             if self.value.lower() in ("true", "false"):
                 equal = labels.str.to_lowercase() == self.value.lower()
             elif self.is_number:
-                equal |= (labels.cast(pl.Float64, strict=False) == float(self._number)).fill_null(
+                equal |= (labels.cast(pl.Float64, strict=False) == float(self._number())).fill_null(
                     False
                 )
         return self.test(equal, True)  # type: ignore[no-any-return]
@@ -77,14 +78,15 @@ class Condition:
         padded = re.fullmatch("0[0-9]+", self.value) and not self.orders
         return typed_number(self.value) is not None and not padded
 
-    @property
-    def _number(self) -> Decimal:
-        plain = typed_number(self.value)
+    def _number(self, mark: Mark | None = None) -> Decimal:
+        plain = typed_number(self.value, mark)
         if plain is None:
             raise self._mismatch("a number")
         return Decimal(plain)
 
-    def on_values(self, values: pl.Series, order: dates.Order | None) -> pl.Series:
+    def on_values(
+        self, values: pl.Series, mark: Mark | None, order: dates.Order | None
+    ) -> pl.Series:
         bound: Any
         if values.dtype.is_temporal():
             parts = dates.split_moments(pl.Series([self.value]))
@@ -101,7 +103,7 @@ class Condition:
             if not clock_only:
                 values, bound = values.cast(pl.Datetime("us")), bound.cast(pl.Datetime("us"))
         else:
-            number = self._number
+            number = self._number(mark)
             exact = not values.dtype.is_float() and abs(number) < 2**63 and number == int(number)
             if not exact and values.dtype != pl.Float32:
                 values = values.cast(pl.Float64)
