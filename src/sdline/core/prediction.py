@@ -85,7 +85,7 @@ def predict(summary: Summary, given: Any, target: Literal["x", "y"]) -> Predicti
             "on_sd_line": sd_slope and formulas.height(sd_slope, deviation, s.mean_y),
             **_intervals(s, z, value),
         }
-    if np.isinf(value).any() or np.isinf(z).any():
+    if any(answer is not None and np.isinf(answer).any() for answer in answers.values()):
         raise SdlineError(f"{source} is too far out: its prediction would overflow.", about=source)
     if single:
         answers = {k: tuple(v) if isinstance(v, list) else v for k, v in plain(answers).items()}

@@ -6,7 +6,6 @@ from typing import Any
 from sdline.core.errors import SdlineError
 from sdline.core.result import Result
 from sdline.views import plotting, render
-from sdline.views.document import Working
 from sdline.views.report import report_html
 from sdline.web import before_after, data, explore, solve
 from sdline.web.form import Form, Reply
@@ -30,7 +29,8 @@ _FIGURE_TITLES = {
     "cloud": "Before against after",
     "mean": "The effect against the unknown mean",
 }
-_PHONE_SIZE = (4.4, 4.4)  # inches: a smaller figure keeps its text legible when scaled to fit
+# In inches. A figure that is drawn small keeps its text legible when it is scaled to fit.
+_WIDEST, _PHONE_SIZE = 6.2, (4.4, 4.4)
 
 
 def answer(tab: str, body: bytes, *, as_report: bool = False) -> dict[str, Any]:
@@ -47,28 +47,29 @@ def answer(tab: str, body: bytes, *, as_report: bool = False) -> dict[str, Any]:
 
 
 def _pieces(tab: str, form: Form, reply: Reply) -> dict[str, Any]:
-    blocks, figure = list(reply.lead), ""
-    if reply.result is not None:
-        blocks += [] if reply.brief else render.describe(reply.result, steps=True)
-        options = reply.figure or _chosen_figure(form, reply.result)
-        if options is not None:
-            size = _PHONE_SIZE if form.text("narrow") else None
-            figure = plotting.svg(reply.result, prefix=f"{tab}-", size=size, **options)
-    working = [block for block in blocks if isinstance(block, Working) and block.steps]
+    result, blocks, working, figure = reply.result, [], [], ""
+    if result is not None and not reply.brief:
+        blocks = render.describe(result)
+        working = [block for block in render.describe(result, steps=True) if block not in blocks]
+    if result is not None and plotting.has_figure(result):
+        options = reply.figure if reply.brief else _chosen_figure(form, result, reply.figure)
+        width, height = plotting.size_of(result, **options)
+        size = (_WIDEST, 0.9 * height) if width == plotting.SIZE[0] else (width, height)
+        if form.text("narrow"):
+            size = _PHONE_SIZE if size[0] <= _WIDEST else size
+        figure = plotting.svg(result, prefix=f"{tab}-", size=size, **options)
     return {
-        "answer": render.lay_out([b for b in blocks if not isinstance(b, Working)], "html"),
-        "working": render.lay_out(list(working), "html") if working else "",
+        "answer": render.lay_out(reply.lead + blocks, "html"),
+        "working": render.lay_out(working, "html"),
         "figure": figure,
         "hints": reply.hints,
-        "reportable": reply.result is not None,
+        "reportable": result is not None,
     }
 
 
-def _chosen_figure(form: Form, result: Result) -> dict[str, Any] | None:
+def _chosen_figure(form: Form, result: Result, preferred: dict[str, Any]) -> dict[str, Any]:
     figures = {options.get("kind", ""): options for options in plotting.gallery(result)}
     if "z" in figures:  # a report leaves these two out, but a teacher may want them
         figures |= {kind: figures["z"] | {"kind": kind} for kind in ("directions", "wrong")}
-    if not figures:
-        return None
     titles = {kind: _FIGURE_TITLES.get(kind, kind) for kind in figures}
-    return figures[form.choose("figure", titles, next(iter(figures))) or ""]
+    return figures[form.choose("figure", titles, preferred.get("kind", next(iter(figures)))) or ""]

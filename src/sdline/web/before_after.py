@@ -9,7 +9,7 @@ from sdline.core import validation
 from sdline.core.errors import SdlineError
 from sdline.rtm import givens
 from sdline.views import numbers
-from sdline.views.document import Paragraph
+from sdline.views.document import Document, Paragraph
 from sdline.web.form import Form, Reply
 
 _SUMMARIES = ("mean_x", "sd_x", "mean_y", "sd_y", "r", "n")
@@ -59,7 +59,8 @@ def _simulate(form: Form) -> Reply:
         "Bad luck helped to put them at the bottom, and luck does not repeat. This is what sdline "
         "says when asked whether the “treatment” worked:"
     )
-    return Reply(result=effect, lead=[Paragraph(story, lead=True), Paragraph(moral)])
+    lead: Document = [Paragraph(story, lead=True), Paragraph(moral)]
+    return Reply(result=effect, lead=lead, figure={"kind": "lines"})
 
 
 def _expect(form: Form) -> Reply:

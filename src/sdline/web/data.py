@@ -1,6 +1,7 @@
 """The Data tab: a dropped file or pasted cells, as rows of data or as a paper's table."""
 
 import sdline
+from sdline.core import validation
 from sdline.core.combined import Combined
 from sdline.core.result import Result
 from sdline.sources.cases import read_cases
@@ -36,7 +37,9 @@ def _rows(form: Form, upload: InMemory) -> Result:
 
 
 def _paper(form: Form, upload: InMemory) -> Result:
-    choices = form.texts(["triangle"]) | {name: int(v) for name, v in form.numbers("means").items()}
+    choices = form.texts(["triangle"])
+    if means := form.numbers("means"):
+        choices["means"] = validation.count("means", means["means"], 1)
     table = sdline.read_table(upload, **choices, options=form.reading())
     names = {"": "choose…"} | {str(v.number): f"{v.number}. {v.name}" for v in table.variables}
     x, y = form.choose("x", names), form.choose("y", names)

@@ -80,7 +80,7 @@ class Form:
         return numeric + [name for name in kinds if name not in numeric], list(kinds)
 
     def reading(self) -> ReadOptions:
-        lists = {
+        lists: dict[str, Any] = {
             name: [item.strip() for item in text.split(";") if item.strip()]
             for name, text in self.texts(("missing", "where")).items()
         }
@@ -95,7 +95,7 @@ class Reply:
     lead: Document = field(default_factory=list)
     brief: bool = False
     """Show the lead and the figure only."""
-    figure: dict[str, Any] | None = None
-    """The figure's options, where the user is not offered a choice."""
+    figure: dict[str, Any] = field(default_factory=dict)
+    """The options of the figure to show first."""
     hints: dict[str, str] = field(default_factory=dict)
     """Values that follow, shown in the fields that are empty."""

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from html import escape, unescape
 from importlib.resources import files
-from xml.etree.ElementTree import tostring
+from itertools import pairwise
+from xml.etree.ElementTree import Element, tostring
 
 from sdline.views.document import (
     Block,
@@ -48,7 +49,21 @@ def mathml(latex: str) -> str:
     # Decoding the first and serializing properly keeps both as text.
     for element in math.iter():
         element.text = element.text and unescape(element.text)
+    for element in math.iter():
+        _mend(element)
     return tostring(math, encoding="unicode", short_empty_elements=False)
+
+
+def _mend(element: Element) -> None:
+    """Where browsers would draw a mean's bar as a speck, or space a sign as a subtraction."""
+    if element.text == "¯":
+        element.text, element.attrib = "‾", {"stretchy": "false"}
+    elif element.text == "√":
+        element.tag, element.attrib = "mtext", {}
+    for before, child in pairwise(element):
+        after_operator = before.tag == "mo" and before.text not in (")", "]", "|", "%")
+        if child.tag == "mo" and child.text in ("−", "+") and after_operator:
+            child.set("form", "prefix")
 
 
 def _block(block: Block) -> str:

@@ -68,7 +68,9 @@ def math_text(text: str) -> str:
 
 
 def lay_out(document: Document) -> str:
-    return "\n\n".join(map(_block, document))
+    # A blank line before a displayed equation would open an empty paragraph.
+    gaps = ("\n" if isinstance(block, Equation) else "\n\n" for block in document)
+    return "".join(gap + _block(block) for gap, block in zip(gaps, document, strict=True)).lstrip()
 
 
 def _block(block: Block) -> str:
