@@ -41,19 +41,22 @@ HARD_SHAPES: dict[str, Draw] = {
 
 
 def extremes(draw: Draw, n: int, side: str, runs: int) -> dict[str, float]:
-    """How often each interval covers a true 0, and finds an improvement of half an SD."""
-    random, outcomes = np.random.default_rng(1), []
+    """How often each interval covers a true 0 and finds half an SD; and the RMS error in SDs."""
+    random, outcomes, errors = np.random.default_rng(1), [], []
     for _ in range(runs):
         before, after = draw(random, n)
         found = rtm.effect(before, after, **{side: SHARE})
         # An effect added to the treated moves each interval by just that much.
-        shift = EFFECT_IN_SDS * after.std(ddof=1)
+        sd = after.std(ddof=1)
+        shift = EFFECT_IN_SDS * sd
         row = []
         for low, high in (found.effect_ci, found.alternatives["line"].interval(0.95)):
             row += [low <= 0 <= high, low + shift > 0 if side == "lowest" else high - shift < 0]
         outcomes.append([*row, found.paired.p < 0.05])
-    names = ("covers", "power", "line covers", "line power", "paired alarms")
-    return dict(zip(names, np.mean(outcomes, axis=0), strict=True))
+        errors.append(np.array([found.effect, found.alternatives["line"].value]) / sd)
+    names = ("covers", "power", "line covers", "line power", "paired alarms", "rmse", "line rmse")
+    values = *np.mean(outcomes, axis=0), *np.sqrt(np.mean(np.square(errors), axis=0))
+    return dict(zip(names, values, strict=True))
 
 
 def _mee_chua(random: np.random.Generator) -> tuple[float, bool]:
@@ -117,9 +120,10 @@ def main(runs: int) -> None:
     print(f"| Exact test, {10 * runs:,} runs | Rejects | Covers |\n|---|---|---|")
     for name in EXACT_TESTS:
         print("| {} | {:.1%} | {:.1%} |".format(name, *exact_test(name, 10 * runs)))
-    print(f"\nLowest / highest tenth treated, in percent, {runs:,} runs each\n")
-    print("| Data | Rows | Covers | Power | Line covers | Line power | Paired t alarms |")
-    print("|---" * 7 + "|")
+    print(f"\nLowest / highest tenth treated, in percent (RMSE: of an SD), {runs:,} runs each\n")
+    print("| Data | Rows | Covers | Power | Line covers | Line power | Paired t alarms |", end="")
+    print(" RMSE | Line RMSE |")
+    print("|---" * 9 + "|")
     for name, draw in (SHAPES | HARD_SHAPES).items():
         for n in (48, 200, 1000):
             low, high = (extremes(draw, n, side, runs) for side in ("lowest", "highest"))

@@ -72,6 +72,14 @@ def test_the_straight_line_matches_statsmodels():
     assert found.paired.p == pytest.approx(stats.ttest_rel(after[LOW], BEFORE[LOW]).pvalue)
 
 
+def test_the_default_effect_averages_the_four_fits_and_lies_in_its_interval():
+    found = rtm.effect(np.exp(BEFORE / 10), np.exp(AFTER / 10), lowest=0.1, level=0.62)
+    assert found.effect == pytest.approx(
+        np.mean([fit.value for fit in found.alternatives.values()])
+    )
+    assert found.effect_ci[0] < found.effect < found.effect_ci[1]
+
+
 def test_ancova_matches_statsmodels_from_rows_and_from_summaries():
     fitted = sm.OLS(AFTER, np.column_stack([COIN, BEFORE, np.ones(300)])).fit()
     arms = [sdline.fit(BEFORE[arm], AFTER[arm], ddof=0) for arm in (COIN, ~COIN)]

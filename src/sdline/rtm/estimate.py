@@ -17,12 +17,18 @@ class Estimate:
     value: float
     se: float
     df: float
+    centre: float | None = None
+    """Of the interval and the test, where a less steady but less biased estimate serves them."""
+
+    @property
+    def middle(self) -> float:
+        return self.value if self.centre is None else self.centre
 
     @property
     def t(self) -> float:
         if self.se == 0:
-            return math.copysign(math.inf, self.value) if self.value else 0.0
-        return self.value / self.se
+            return math.copysign(math.inf, self.middle) if self.middle else 0.0
+        return self.middle / self.se
 
     @property
     def p(self) -> float:
@@ -30,7 +36,7 @@ class Estimate:
         return float(distributions.two_sided_p(self.t, self.df))
 
     def interval(self, level: float) -> Interval:
-        return formulas.around(self.value, self.critical(level), self.se)
+        return formulas.around(self.middle, self.critical(level), self.se)
 
     def critical(self, level: float) -> float:
         return float(distributions.t_critical(level, self.df))

@@ -28,7 +28,7 @@ def treated_extremes(pairs: Pairs, method: str, level: float) -> Effect:
         estimate, between, predicted = curves.line.gap, None, curves.line.predicted
     else:
         estimate, between = _combined([fit.gap for fit in near], [f.gap for f in fits.values()])
-        predicted = (near[0].predicted + near[1].predicted) / 2
+        predicted = np.mean([fit.predicted for fit in fits.values()], axis=0)
     alternatives = {name: fit.gap for name, fit in fits.items()}
     found = _effect(curves, estimate, predicted, alternatives, level)
     findings = (*found.findings, *_curvature(estimate, alternatives, method))
@@ -45,12 +45,17 @@ def _four_fits(curves: Curves) -> dict[str, Fit]:
 
 
 def _combined(trusted: list[Estimate], every: list[Estimate]) -> tuple[Estimate, float]:
-    """As in model averaging, the variance between the curves adds to that within them."""
-    value = fmean(each.value for each in trusted)
+    """As in model averaging, the variance between the curves adds to that within them.
+
+    The mean of every estimate is the steadiest, but an interval has to answer for bias, so it is
+    centred on the `trusted` ones. From a level of 62% up it always holds that mean.
+    """
+    centre = fmean(each.value for each in trusted)
     within = fmean(each.se**2 for each in trusted)
-    between = sum((each.value - value) ** 2 for each in every) / (len(every) - 1)
+    between = sum((each.value - centre) ** 2 for each in every) / (len(every) - 1)
     df = fmean(each.df for each in trusted) * (1 + between / within) ** 2 if within else _MOST_DF
-    return Estimate(value, math.sqrt(within + between), min(df, _MOST_DF)), math.sqrt(between)
+    value, se = fmean(each.value for each in every), math.sqrt(within + between)
+    return Estimate(value, se, min(df, _MOST_DF), centre), math.sqrt(between)
 
 
 def against_earlier(

@@ -6,6 +6,7 @@ multiplied by the spread, which moves it off 0 and matters less as units are add
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -47,10 +48,11 @@ class Posterior:
 
 
 def fit_prior(model: Model, level: float) -> Posterior:
-    start = np.clip(model.start, *np.transpose(_BOUNDS) * 0.9)
+    start: Floats = np.clip(model.start, *np.transpose(_BOUNDS) * 0.9)
     options: Any = {"initial_simplex": [start, *(start + np.eye(2) / 2)], "xatol": 1e-7, "fatol": 1}
+    loss: Callable[..., float] = lambda at: -model.log_likelihood(*at)  # noqa: E731
     best = optimize.minimize(
-        lambda at: -model.log_likelihood(*at),
+        loss,
         start,
         method="Nelder-Mead",
         bounds=_BOUNDS,

@@ -2,7 +2,8 @@
 
 from sdline.core.distributions import normal_critical
 from sdline.rtm.individual import Case
-from sdline.views.answers.rtm_phrases import Scale, interval_name, step, term
+from sdline.views.answers.rtm_phrases import Scale, interval_name
+from sdline.views.answers.rtm_steps import SD_X, SD_Y, R, chain, step, term
 from sdline.views.document import Document, Facts, Paragraph, Working
 from sdline.views.numbers import beside, number, p_value, percent
 
@@ -58,30 +59,31 @@ def share(value: float) -> str:
 def working(person: Case) -> Working:
     c = person.controls
     assert c.n is not None
-    x, y, se = term(person.x), term(person.y), term(person.prediction_se)
-    distance, predicted = f"({x} − {term(c.mean_x)})", term(person.predicted_y)
-    leverage = f"1 / {c.n} + {distance}² / ({c.n - c.ddof} × {term(c.sd_x)}²)"
-    noise = f"{term(c.sd_x)} × √(2 × (1 − {term(person.reliability)}))"
+    x, y, se = term(person.x, c.sd_x), term(person.y, c.sd_y), term(person.prediction_se)
+    distance, predicted = x - term(c.mean_x, c.sd_x), term(person.predicted_y, c.sd_y)
+    sd_x, slope, scatter = term(c.sd_x), term(c.slope), term(c.residual_sd)
+    inflation = 1 + 1 / term(c.n) + distance**2 / (term(c.n - c.ddof) * sd_x**2)
+    noise = sd_x * (2 * (1 - term(person.reliability))) ** 0.5
     return Working(
         [
             step(
                 "What the controls predict",
-                f"slope = {term(c.r)} × {term(c.sd_y)} / {term(c.sd_x)} = {number(c.slope, 5)}",
-                f"predicted = {term(c.mean_y)} + {term(c.slope)} × {distance} = {predicted}",
+                chain("slope", R * SD_Y / SD_X, term(c.r) * term(c.sd_y) / sd_x, slope),
+                chain("predicted", term(c.mean_y, c.sd_y) + slope * distance, predicted),
             ),
             step(
                 "How far one new person strays from that",
-                f"residual SD = {number(c.residual_sd, 5)}",
-                f"SE = {term(c.residual_sd)} × √(1 + {leverage}) = {se}",
+                chain("residual SD", scatter),
+                chain("SE", scatter * inflation**0.5, se),
             ),
             step(
                 "The test",
-                f"t = ({y} − {predicted}) / {se} = {number(person.t, 5)}",
+                chain("t", (y - predicted) / se, term(person.t)),
                 reason="The area of the t curve to the left of this is the share who score lower.",
             ),
             step(
                 "The Jacobson-Truax index",
-                f"({y} − {x}) / ({noise}) = {number(person.reliable_change_index, 5)}",
+                chain("index", (y - x) / noise, term(person.reliable_change_index)),
             ),
         ]
     )

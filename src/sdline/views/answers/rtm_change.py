@@ -1,7 +1,10 @@
 """Does change depend on the baseline?"""
 
+from sdline.core import formulas
 from sdline.rtm.baseline import RELIABILITIES, Change
-from sdline.views.answers.rtm_phrases import Scale, interval_name, step, term
+from sdline.solver.expressions import symbol
+from sdline.views.answers.rtm_phrases import Scale, interval_name
+from sdline.views.answers.rtm_steps import SD_X, SD_Y, R, chain, step, term
 from sdline.views.document import Document, Facts, Paragraph, Table, Working
 from sdline.views.numbers import correlation, interval, number, p_value
 
@@ -94,20 +97,32 @@ def _working(c: Change) -> Working:
     s = c.summary
     assert s.n is not None
     r, sd_x, sd_y = term(s.r), term(s.sd_x), term(s.sd_y)
-    sd_change = f"√({sd_x}² + {sd_y}² − 2 × {r} × {sd_x} × {sd_y})"
+    sd_change = term(formulas.sd_change(s.sd_x, s.sd_y, s.r))
     steps = [
         step(
             "The correlation of change with baseline",
-            f"({r} × {sd_y} − {sd_x}) / {sd_change} = {number(c.r_change_baseline, 5)}",
-            f"with equal SDs: −√((1 − {r}) / 2) = {number(c.r_from_arithmetic, 5)}",
+            chain("SD of change", (SD_X**2 + SD_Y**2 - 2 * R * SD_X * SD_Y) ** 0.5, sd_change),
+            chain("correlation", (r * sd_y - sd_x) / sd_change, term(c.r_change_baseline)),
+            chain("with equal SDs", -(((1 - r) / 2) ** 0.5), term(c.r_from_arithmetic)),
             reason="The baseline is part of the change, with a minus sign.",
         )
     ]
     if c.spread_test is not None:
-        t = f"({sd_y} / {sd_x} − {sd_x} / {sd_y}) × √{s.n - 2} / (2 × √(1 − {r}²))"
-        steps.append(step("Did the spread change?", f"t = {t} = {number(c.spread_test.t, 5)}"))
-    lines = [f"crude slope = {r} × {sd_y} / {sd_x} − 1 = {number(c.crude.value, 5)}"]
+        gap, se = term(c.spread_test.value), term(c.spread_test.se)
+        steps.append(
+            step(
+                "Did the spread change?",
+                chain("gap", sd_y / sd_x - sd_x / sd_y, gap),
+                chain("SE", 2 * ((1 - r**2) / (term(s.n) - 2)) ** 0.5, se),
+                chain("t", gap / se, term(c.spread_test.t)),
+            )
+        )
+    lines = [
+        chain("slope", R * SD_Y / SD_X, r * sd_y / sd_x, term(s.slope)),
+        chain("crude slope", term(s.slope) - 1, term(c.crude.value)),
+    ]
     if c.blomqvist is not None:
-        true = f"{term(s.slope)} / {term(c.reliability)} − 1 = {number(c.blomqvist.value, 5)}"
-        lines.append(f"true slope = slope of after on before / reliability − 1 = {true}")
-    return Working([*steps, step("The slope of change on baseline", *lines)])
+        true = term(s.slope) / term(c.reliability) - 1
+        lines.append(chain("true slope", symbol("slope") / symbol("reliability") - 1))
+        lines.append(chain("true slope", true, term(c.blomqvist.value)))
+    return Working([*steps, step("From the slope of after to the slope of change", *lines)])

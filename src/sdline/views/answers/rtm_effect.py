@@ -19,7 +19,8 @@ _ALONE = (
 _EXTREMES = "Treated extremes, with rows for everyone. "
 _DESIGNS = {
     "curves": _EXTREMES + "The untreated rows show how after follows from before. Since that must "
-    "be carried into a zone where nobody went untreated, it is drawn four ways, and the interval "
+    "be carried into a zone where nobody went untreated, it is drawn four ways. The effect is "
+    "their average, and the interval "
     "includes their disagreement. It assumes that only the first measurement decided who was "
     "treated, and that the treatment left the others alone.",
     "line": _EXTREMES + "One straight line is fitted to the untreated rows. It assumes that the "
@@ -29,7 +30,8 @@ _DESIGNS = {
     "extremes land from the others' straight line, and that miss is taken off. It assumes that "
     "the miss is the same in both periods, and that nobody was treated in the earlier one.",
     "ancova": "Treated and control groups, compared at equal starting values (ANCOVA). It assumes "
-    "parallel lines, and that chance or the first measurement decided who was treated.",
+    "parallel lines, and that chance or the first measurement decided who was treated. The "
+    "controls show both the trend and any regression to the mean that the groups share.",
     "mee_chua": "The treated group alone, with a known population mean (Mee and Chua). " + _ALONE,
     "unknown_mean": "The treated group alone, tested at every possible population mean (Ostermann "
     "and others). Give --population-mean if you know it. " + _ALONE,
@@ -104,7 +106,7 @@ def _verdict(e: Effect, scale: Scale) -> Document:
         ["Effect of the treatment", scale.signed(effect), interval],
         ["Observed change", scale.signed(e.observed_change), ""],
     ]
-    return [Paragraph(lead, lead=True), Paragraph(story), Table(["", "", ""], rows)]
+    return [Paragraph(lead, lead=True), Paragraph(story), Table(["Part", "Change", ""], rows)]
 
 
 def _by_mean(e: Effect, scale: Scale) -> Document:

@@ -3,9 +3,10 @@
 import math
 
 from sdline.rtm.parts import Effect
-from sdline.views.answers.rtm_phrases import step, term
+from sdline.solver.expressions import symbol
+from sdline.views.answers.rtm_steps import SD_X, SD_Y, R, chain, step, term
 from sdline.views.document import WorkedStep, Working
-from sdline.views.numbers import interval, number, p_value
+from sdline.views.numbers import number, p_value
 
 FITS = {
     "line": "Straight line, all untreated",
@@ -17,42 +18,51 @@ FITS = {
 
 
 def working(e: Effect) -> Working:
-    change = f"{term(e.mean_after)} − {term(e.mean_before)} = {number(e.observed_change, 5)}"
-    steps = [step("The treated group's change", f"observed change = {change}")]
+    size, change = abs(e.observed_change), term(e.observed_change)
+    difference = term(e.mean_after, size) - term(e.mean_before, size)
+    steps = [step("The treated group's change", chain("change", difference, change))]
     steps += {"ancova": _ancova, "treated_extremes": _extremes}.get(e.design, _alone)(e)
     if e.estimate is not None:
-        value, se, df = e.estimate.value, e.estimate.se, e.estimate.df
-        margin = f"{term(e.estimate.critical(e.level))} × {term(se)}"
-        parts = f"{term(e.observed_change)} − {term(e.trend)} − {term(value)}"
+        centre, se = term(e.estimate.middle), term(e.estimate.se)
+        margin, (low, high) = term(e.estimate.critical(e.level)) * se, e.estimate.interval(e.level)
         steps += [
             step(
                 "Test and interval",
-                f"t = {term(value)} / {term(se)} = {number(e.estimate.t)} on "
-                f"{number(round(df, 1))} degrees of freedom, {p_value(e.p)}",
-                f"interval = {term(value)} ± {margin} = {interval(e.effect_ci)}",
+                chain("t", centre / se, term(e.estimate.t)),
+                chain("low", centre - margin, term(low)),
+                chain("high", centre + margin, term(high)),
+                reason=f"On {number(round(e.estimate.df, 1))} degrees of freedom, {p_value(e.p)}.",
             ),
             step(
-                "What is left is regression to the mean",
-                f"observed change − trend − effect = {parts} = {number(e.rtm_change, 5)}",
+                "What trend and effect leave is regression to the mean",
+                chain("regression", change - term(e.trend) - term(e.effect), term(e.rtm_change)),
             ),
         ]
     return Working(steps)
 
 
 def _ancova(e: Effect) -> list[WorkedStep]:
-    assert e.untreated is not None
-    wxy, wxx = float(e.treated.sxy + e.untreated.sxy), float(e.treated.sxx + e.untreated.sxx)
-    after = f"({term(e.mean_after)} − {term(float(e.untreated.mean_y))})"
-    before = f"({term(e.mean_before)} − {term(float(e.untreated.mean_x))})"
+    treated, control, size = e.treated, e.untreated, abs(e.effect or 0)
+    assert control is not None
+    slope = term(treated.sxy + control.sxy) / term(treated.sxx + control.sxx)
+    after = term(treated.mean_y, size) - term(control.mean_y, size)
+    before = term(treated.mean_x, size) - term(control.mean_x, size)
     return [
         step(
             "The slope within the groups",
-            f"slope = Σsxy / Σsxx = {term(wxy)} / {term(wxx)} = {number(e.slope, 5)}",
+            chain("slope", symbol("Σ sxy") / symbol("Σ sxx"), slope, term(e.slope)),
             reason="Each group's sums are taken about its own means.",
         ),
         step(
             "The gap after, less what the gap before predicts",
-            f"effect = {after} − {term(e.slope)} × {before} = {number(e.effect, 5)}",
+            chain("gap after", after),
+            chain("gap before", before),
+            chain(
+                "effect",
+                term(treated.mean_y - control.mean_y)
+                - term(e.slope) * term(treated.mean_x - control.mean_x),
+                term(e.effect),
+            ),
         ),
     ]
 
@@ -60,55 +70,60 @@ def _ancova(e: Effect) -> list[WorkedStep]:
 def _alone(e: Effect) -> list[WorkedStep]:
     line = e.by_mean
     assert line is not None
-    mean = "μ" if e.population_mean is None else term(e.population_mean)
-    distance = f"({mean} − {term(line.mean_before)})"
-    effect = f"effect = {term(line.change)} + ({term(line.slope)} − 1) × {distance}"
-    se = f"SE = {term(line.residual_sd)} × √(1 / {line.n} + {distance}² / "
-    se += f"{term(float(e.treated.sxx))})"
+    mean = symbol("μ") if e.population_mean is None else term(e.population_mean, line.sd_before)
+    distance = mean - term(line.mean_before, line.sd_before)
+    effect = [term(line.change) + (term(line.slope) - 1) * distance]
+    se = [term(line.residual_sd) * (1 / term(line.n) + distance**2 / term(e.treated.sxx)) ** 0.5]
     if e.estimate is None:
         reason = "The effect is significant for the means μ at which it exceeds t × SE in size."
     else:
-        effect += f" = {number(e.estimate.value, 5)}"
-        se += f" = {number(e.estimate.se, 5)}"
+        effect.append(term(e.estimate.value))
+        se.append(term(e.estimate.se))
         reason = "Someone who starts at the population's mean has nowhere to regress to."
     return [
         step(
             "The group's own line of after on before",
-            f"slope = r × sd_y / sd_x = {number(line.slope, 5)}",
-            f"residual SD = {number(line.residual_sd, 5)}",
+            chain("slope", R * SD_Y / SD_X, term(line.slope)),
+            chain("residual SD", term(line.residual_sd)),
             reason="Picking by the first measurement changes r and the SDs, but not this line.",
         ),
-        step("The change, less any trend, at the population's mean", effect, se, reason=reason),
+        step(
+            "The change, less any trend, at the population's mean",
+            chain("effect", *effect),
+            chain("SE", *se),
+            reason=reason,
+        ),
     ]
 
 
 def _extremes(e: Effect) -> list[WorkedStep]:
     assert e.estimate is not None
-    gaps = {name: fit.value for name, fit in e.alternatives.items()}
-    effect = number(e.effect, 5)
-    if e.between_curves is not None:
-        within = math.sqrt(max(e.estimate.se**2 - e.between_curves**2, 0))
-        combined = step(
-            "Average the two that follow the nearest rows",
-            f"effect = ({term(gaps['near_line'])} + {term(gaps['near_curve'])}) / 2 = {effect}",
-            f"SE = √({term(within)}² + {term(e.between_curves)}²) = {number(e.estimate.se, 5)}",
-            reason="The first term is their sampling error; the second, the scatter of all four.",
-        )
-    elif "earlier_line" in gaps:
-        difference = f"{term(gaps['line'])} − {term(gaps['earlier_line'])}"
-        combined = step(
-            "Take off the gap that arose untreated", f"effect = {difference} = {effect}"
-        )
-    else:
-        combined = step("Take the straight line's gap", f"effect = {effect}")
-    return [
+    gaps, effect = {name: term(fit.value) for name, fit in e.alternatives.items()}, term(e.effect)
+    steps = [
         step(
             "The treated group's mean after, less what the untreated predict for it",
-            *(f"{FITS[name]}: {number(gap, 5)}" for name, gap in gaps.items()),
-        ),
-        combined,
-        step(
-            "Everyone's mean change, with the effect taken out of the treated",
-            f"trend = {number(e.trend, 5)}",
-        ),
+            *(chain(FITS[name], gap) for name, gap in gaps.items()),
+        )
     ]
+    if e.between_curves is not None:
+        within = math.sqrt(max(e.estimate.se**2 - e.between_curves**2, 0))
+        se = (term(within) ** 2 + term(e.between_curves) ** 2) ** 0.5
+        first, *others = gaps.values()
+        steps += [
+            step("Average the four", chain("effect", sum(others, first) / len(gaps), effect)),
+            step(
+                "Centre the interval on the two that a bend misleads least",
+                chain(
+                    "centre", (gaps["near_line"] + gaps["near_curve"]) / 2, term(e.estimate.middle)
+                ),
+                chain("SE", se, term(e.estimate.se)),
+                reason="The SE joins their sampling error with the scatter of all four.",
+            ),
+        ]
+    elif "earlier_line" in gaps:
+        difference = chain("effect", gaps["line"] - gaps["earlier_line"], effect)
+        steps.append(step("Take off the gap that arose untreated", difference))
+    else:
+        steps.append(step("Take the straight line's gap", chain("effect", effect)))
+    title = "Everyone's mean change, with the effect taken out of the treated"
+    return [*steps, step(title, chain("trend", term(e.trend)))]

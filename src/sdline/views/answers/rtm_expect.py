@@ -1,8 +1,10 @@
 """How much a selected group will change with no treatment."""
 
 from sdline.rtm.expectation import MOST_BASELINES, Expectation
+from sdline.solver.expressions import symbol
 from sdline.views import numbers
-from sdline.views.answers.rtm_phrases import Scale, interval_name, step, term, zone_phrase
+from sdline.views.answers.rtm_phrases import Scale, interval_name, zone_phrase
+from sdline.views.answers.rtm_steps import SD_X, SD_Y, R, chain, step, term
 from sdline.views.document import Document, Facts, Paragraph, Table, WorkedStep, Working
 from sdline.views.numbers import number, percent
 
@@ -76,40 +78,42 @@ def _baselines_needed(e: Expectation) -> str:
 
 
 def _working(e: Expectation) -> list[WorkedStep]:
-    whole, steps = e.population, []
-    r, sd, mean = term(whole.r), term(e.sd_baseline), term(whole.mean_x)
-    slope = f"slope = r × sd_y / sd_x = {r} × {term(whole.sd_y)} / {sd}"
+    whole, steps, size = e.population, [], e.sd_baseline
+    r, sd_x, sd_y, sd = term(whole.r), term(whole.sd_x), term(whole.sd_y), term(size)
+    mean, before, slope = term(whole.mean_x, size), term(e.mean_before, size), term(e.slope)
+    formula, filled = R * SD_Y / SD_X, r * sd_y / sd_x
     if e.baselines > 1:
-        spread = f"{term(whole.sd_x)} × √({r} + (1 − {r}) / {e.baselines})"
         steps.append(
             step(
-                f"The SD of the mean of {e.baselines} baselines",
-                f"SD = sd_x × √(r + (1 − r) / m) = {spread} = {sd}",
+                f"The SD of the mean of m = {e.baselines} baselines",
+                chain("SD", SD_X * (R + (1 - R) / symbol("m")) ** 0.5),
+                chain("SD", sd_x * (r + (1 - r) / e.baselines) ** 0.5, sd),
                 reason="Averaging shrinks the luck in a reading, but not the lasting part.",
             )
         )
-        slope = f"slope = r × sd_x × sd_y / SD² = {r} × {term(whole.sd_x)} × {term(whole.sd_y)}"
-        slope += f" / {sd}²"
+        formula, filled = R * SD_X * SD_Y / symbol("SD") ** 2, r * sd_x * sd_y / sd**2
     if e.zone is not None and e.group_mean is None:
-        low, high = (number((end - whole.mean_x) / e.sd_baseline, 5) for end in e.zone)
-        z = (e.mean_before - whole.mean_x) / e.sd_baseline
+        low, high = (term((end - whole.mean_x) / size) for end in e.zone)
+        z = term((e.mean_before - whole.mean_x) / size)
+        ratio = (symbol("φ(A)") - symbol("φ(B)")) / (symbol("Φ(B)") - symbol("Φ(A)"))
         steps.append(
             step(
                 "Where the selected start",
-                f"the zone in SDs from the mean: A = {low}, B = {high}",
-                f"mean z = (φ(A) − φ(B)) / (Φ(B) − Φ(A)) = {number(z, 5)}",
-                f"mean before = {mean} + {term(z)} × {sd} = {number(e.mean_before, 5)}",
-                reason="φ is the height of the normal curve, and Φ the area to its left.",
+                chain("A", low),
+                chain("B", high),
+                chain("mean z", ratio, z),
+                chain("mean before", mean + z * sd, before),
+                reason="A and B are the zone's ends in SDs from the mean. φ is the height of the "
+                "normal curve, and Φ the area to its left.",
             )
         )
-    distance = f"({term(e.mean_before)} − {mean})"
+    after = term(whole.mean_y, size) + slope * (before - mean)
     return [
         *steps,
-        step("How much of a lead lasts", f"{slope} = {number(e.slope, 5)}"),
+        step("How much of a lead lasts", chain("slope", formula, filled, slope)),
         step(
             "Where they end up",
-            f"mean after = {term(whole.mean_y)} + {term(e.slope)} × {distance} = "
-            + number(e.mean_after, 5),
-            f"regression = ({term(e.slope)} − 1) × {distance} = {number(e.rtm_change, 5)}",
+            chain("mean after", after, term(e.mean_after, size)),
+            chain("regression", (slope - 1) * (before - mean), term(e.rtm_change)),
         ),
     ]

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from sdline.core.summary import Interval
 from sdline.views import numbers
-from sdline.views.document import Equation, WorkedStep
-from sdline.views.formats.latex import math_text
 from sdline.views.numbers import number
 
 _FIXED_PLACES = range(9)
@@ -55,13 +53,3 @@ def zone_phrase(zone: Interval, size: float) -> str:
     if low and high:
         return f"{low} to {high}"
     return f"{low} or above" if low else f"{high} or below" if high else "anything"
-
-
-def term(value: float | None) -> str:
-    """A number inside a formula."""
-    text = number(value, 5)
-    return f"({text})" if text.startswith(numbers.MINUS) else text
-
-
-def step(title: str, *lines: str, reason: str = "") -> WorkedStep:
-    return WorkedStep(title, [Equation(line, math_text(line)) for line in lines], reason)

@@ -3,7 +3,9 @@
 import numpy as np
 
 from sdline.rtm.shrinkage import Shrunk
-from sdline.views.answers.rtm_phrases import Scale, interval_name, step, term
+from sdline.solver.expressions import symbol
+from sdline.views.answers.rtm_phrases import Scale, interval_name
+from sdline.views.answers.rtm_steps import chain, step, term
 from sdline.views.document import Document, Paragraph, Table, Working
 from sdline.views.numbers import number, percent
 
@@ -14,11 +16,13 @@ _MODELS = {
     "beta_binomial": "Empirical Bayes, with independent trials and beta-distributed true rates.",
     "gamma_poisson": "Empirical Bayes, with Poisson counts and gamma-distributed true rates.",
 }
+_MEAN, _TRIALS, _EXPOSURE = symbol("mean"), symbol("trials"), symbol("exposure")
+_VARIANCE = symbol("true SD") ** 2
 _WEIGHTS = {
-    "kelley": "kept = reliability",
-    "normal": "kept = true SD² / (true SD² + SE²)",
-    "beta_binomial": "kept = trials / (trials + mean × (1 − mean) / true SD² − 1)",
-    "gamma_poisson": "kept = exposure / (exposure + mean / true SD²)",
+    "kelley": symbol("reliability"),
+    "normal": _VARIANCE / (_VARIANCE + symbol("SE") ** 2),
+    "beta_binomial": _TRIALS / (_TRIALS + _MEAN * (1 - _MEAN) / _VARIANCE - 1),
+    "gamma_poisson": _EXPOSURE / (_EXPOSURE + _MEAN / _VARIANCE),
 }
 
 
@@ -82,18 +86,21 @@ def _many(s: Shrunk, scale: Scale, order: list[int]) -> Document:
 
 
 def _working(s: Shrunk, at: int) -> Working:
-    mean, whose = term(s.prior_mean), f" for {s.ids[at]}" * (len(s.ids) > 1)
-    shrunk = f"{mean} + {term(s.kept[at])} × ({term(s.raw[at])} − {mean})"
+    mean, raw, shrunk = (term(v, s.prior_sd) for v in (s.prior_mean, s.raw[at], s.shrunk[at]))
+    kept, whose = term(s.kept[at]), f" for {s.ids[at]}" * (len(s.ids) > 1)
     source = (
-        "The true SD is the observed SD × √reliability."
+        "The true SD is the observed SD times the square root of the reliability."
         if s.method == "kelley"
         else "These make the data of all the units most likely, with the SD held away from 0."
     )
-    spread = f"mean = {number(s.prior_mean, 5)}, true SD = {number(s.prior_sd, 5)}"
+    prior = chain("mean", mean), chain("true SD", term(s.prior_sd))
     return Working(
         [
-            step("How the true values spread", spread, reason=source),
-            step(f"How much is signal{whose}", f"{_WEIGHTS[s.method]} = {number(s.kept[at], 5)}"),
-            step("Keep that share of the distance", f"{shrunk} = {number(s.shrunk[at], 5)}"),
+            step("How the true values spread", *prior, reason=source),
+            step(f"How much is signal{whose}", chain("kept", _WEIGHTS[s.method], kept)),
+            step(
+                "Keep that share of the distance",
+                chain("shrunk", mean + kept * (raw - mean), shrunk),
+            ),
         ]
     )
