@@ -11,44 +11,46 @@ from sdline.cli.options import COMMAND_LINE
 from sdline.core.errors import ContradictionError, SdlineError
 from sdline.views.formats.text import printable
 
-# Each is imported only when it runs. A command returns its exit status, or None for 0.
+# Each lives in the module of its name, which is imported only when the command runs.
+# A command returns its exit status, or None for 0.
 _COMMANDS = {
-    "solve": "sdline.cli.solve:solve",
-    "fit": "sdline.cli.fit:fit",
-    "check": "sdline.cli.check:check",
-    "table": "sdline.cli.table:table",
-    "rtm": "sdline.cli.rtm:app",
-    "simulate": "sdline.cli.simulate:simulate",
-    "worksheet": "sdline.cli.worksheet:worksheet",
-    "pool": "sdline.cli.pool:pool",
-    "serve": "sdline.cli.serve:serve",
+    "solve": "Find all that follows from the numbers that you know.",
+    "fit": "Fit the three lines to a file or a database table.",
+    "check": "Check a published report, allowing for rounding.",
+    "table": "Work from a paper's table of means, SDs and correlations.",
+    "rtm": "Tell a real effect from regression to the mean.",
+    "simulate": "Make up points with given summaries.",
+    "worksheet": "Make a problem set and its worked key.",
+    "pool": "Pool saved summaries.",
+    "serve": "Open sdline as a page in your browser.",
 }
 
-_HELP = """Both regression lines and the SD line, from five summaries or from data.
-
-Examples:
+_EXAMPLES = """For example:
   sdline solve mean_x=30 sd_x=4 mean_y=9 sd_y=2.5 r=0.85 x=34
   sdline fit examples/tortoises.csv -x length -y mass --plot lines.png
+  sdline rtm expect mean_x=60 sd_x=15 r=0.6 --lowest 10%
 """
 
 
-def _app() -> App:
+def _app(arguments: Sequence[str]) -> App:
     app = App(
         name="sdline",
-        help=_HELP,
+        help=f"Both regression lines and the SD line, from summaries or from data.\n\n{_EXAMPLES}",
         help_format="plaintext",
         default_parameter=Parameter(negative=()),
         result_action="return_value",
     )
-    for name, home in _COMMANDS.items():
-        app.command(home, name=name)
+    for place, (name, purpose) in enumerate(_COMMANDS.items()):
+        home = f"sdline.cli.{name}:{'app' if name == 'rtm' else name}"
+        # The purpose is for the list of commands. It would replace the chosen one's own help.
+        app.command(home, name=name, help=None if name in arguments else purpose, sort_key=place)
     return app
 
 
 def run(arguments: Sequence[str]) -> int:
     COMMAND_LINE.set(arguments)
     try:
-        status = _app()(list(arguments), exit_on_error=False, print_error=False)
+        status = _app(arguments)(list(arguments), exit_on_error=False, print_error=False)
     except (SdlineError, CycloptsError) as error:
         print("sdline:", _one_line(error, arguments), file=sys.stderr)
         return 1 if isinstance(error, ContradictionError) else 2

@@ -15,7 +15,7 @@ def pool(
 ) -> None:
     """Pool saved summaries, exactly as if their rows had been fitted together.
 
-    Examples:
+    For example:
       sdline fit north.csv -x length -y mass --save north.json
       sdline pool north.json south.json --save both.json
 

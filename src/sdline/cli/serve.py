@@ -19,7 +19,7 @@ def serve(
 ) -> None:
     """Open sdline as a page in your browser.
 
-    Examples:
+    For example:
       sdline serve
       sdline serve --host 0.0.0.0 --allow-host classroom.local
 
