@@ -34,8 +34,12 @@ _LEAST_CHANGE = 0.1  # of the slope
 _LEAST_EFFECT = 0.05  # residual SDs per SD of x
 
 
-def _limit(risk: float, n: float, df: float) -> float:
-    return float(distributions.t_critical(1 - max(risk / n, _LEAST_RISK), min(df, _MOST_DF)))
+def _beyond(t: Floats, risk: float, n: float, df: float) -> Mask:
+    level = 1 - max(risk / n, _LEAST_RISK)
+    limit = distributions.normal_critical(level)
+    if t.max() > limit:  # t's limit is higher still, and SciPy is slow to load
+        limit = distributions.t_critical(level, min(df, _MOST_DF))
+    return t > limit
 
 
 def outliers(fit: Fitter, counts: Floats, n: int, margin: float = 1) -> Mask:
@@ -48,7 +52,7 @@ def outliers(fit: Fitter, counts: Floats, n: int, margin: float = 1) -> Mask:
     current = cleared
     for _ in range(_MOST_ROUNDS):
         t = np.where(trial > 0, current.studentized(), 0)
-        beyond = t > _limit(_RISK_AFTER_A_GUESS if guesses else _OUTLIER_RISK, n, current.df - 1)
+        beyond = _beyond(t, _RISK_AFTER_A_GUESS if guesses else _OUTLIER_RISK, n, current.df - 1)
         may_guess = guesses < min(n // _PAIRS_PER_GUESS, _MOST_GUESSES) and n < _MASKING_ENDS
         if beyond.any():
             trial = np.where(beyond, 0, trial)
@@ -64,8 +68,9 @@ def outliers(fit: Fitter, counts: Floats, n: int, margin: float = 1) -> Mask:
         if current.df < 3:
             break
     suspects = (cleared.counts < counts) | (counts == 0)
-    limit = margin * _limit(_OUTLIER_RISK, n, cleared.df)
-    return np.asarray(suspects & (cleared.studentized() > limit))
+    return np.asarray(
+        suspects & _beyond(cleared.studentized() / margin, _OUTLIER_RISK, n, cleared.df)
+    )
 
 
 def far_in_x(x: Floats, counts: Floats, weights: Floats, n: int) -> Mask:
@@ -75,11 +80,12 @@ def far_in_x(x: Floats, counts: Floats, weights: Floats, n: int) -> Mask:
     """
     farthest = np.argsort(-abs(x))[:_MOST_FAR_IN_X]  # x is measured from a typical value
     for many in range(len(farthest), 0, -1):
-        far = np.isin(np.arange(len(x)), farthest[:many])
+        far = np.zeros(len(x), dtype=bool)
+        far[farthest[:many]] = True
         if weights[far].sum() > min(_MOST_FAR_IN_X, 1 + n // _PAIRS_PER_GUESS):
             continue
         rest = Polynomial(x, x, counts * ~far, 0)
-        if rest.studentized()[far].min() > _limit(_FAR_X_RISK, n, rest.df):
+        if _beyond(rest.studentized()[far], _FAR_X_RISK, n, rest.df).all():
             return far
     return np.zeros(len(x), dtype=bool)
 

@@ -103,11 +103,11 @@ class Polynomial:
         t = np.where(self._used, np.sqrt(squares / variance_without), outside)
         return np.where(np.isnan(t), np.inf, t)
 
-    def gain_over(self, simpler: "Polynomial") -> tuple[float, float]:
-        """The share of a simpler fit's squared residuals that this explains, and the F test's p."""
+    def beats(self, simpler: "Polynomial", risk: float, least_share: float = 0) -> bool:
+        """Whether it explains that share of a simpler fit's squared residuals, by the F test."""
+        added, gain = simpler.df - self.df, simpler._sse - self._sse
+        if added < 1 or self.df < 2 or simpler.exact or gain <= least_share * simpler._sse:
+            return False
         from scipy.special import fdtrc
 
-        added, gain = simpler.df - self.df, simpler._sse - self._sse
-        if added < 1 or self.df < 2 or simpler.exact or gain <= 0:
-            return 0.0, 1.0
-        return gain / simpler._sse, float(fdtrc(added, self.df, gain / added / self._sd**2))
+        return bool(fdtrc(added, self.df, gain / added / self._sd**2) < risk)

@@ -42,8 +42,7 @@ def find_curve(fit: Callable[[int], Polynomial]) -> Curve | None:
         if degree > 2 and line.n < _PAIRS_PER_DEGREE * degree:
             break
         curve = fit(degree)
-        share, p = curve.gain_over(best[1] if best else line)
-        if p < risk and share > _LEAST_BEND:
+        if curve.beats(best[1] if best else line, risk, _LEAST_BEND):
             best = degree, curve
     return best and Curve(best[0], best[1].rms_error, line.rms_error)
 
@@ -56,17 +55,17 @@ def find_fan(x: Floats, fit: Polynomial) -> tuple[Fan, Floats] | None:
     used = counts > 0
     sizes = np.where(used, abs(fit.residuals) / fit.residual_sd / np.sqrt(1 - fit.leverage), 0)
     ranks = _ranks(x, counts)
-    level = Polynomial(ranks, sizes, counts, 0, noise=1e-6)
-    if not any(
-        Polynomial(ranks, sizes, counts, degree).gain_over(level)[1] < risk
-        for degree, risk in _FAN_RISKS.items()
-    ):
-        return None
     third = np.clip((3 * ranks).astype(int), 0, 2)
     totals = np.bincount(third, counts, 3)
     spreads = np.sqrt(np.bincount(third, counts * sizes**2, 3) / totals)
     narrowest, widest = np.nanmin(spreads), np.nanmax(spreads)
     if widest < _LEAST_FAN * narrowest:
+        return None
+    level = Polynomial(ranks, sizes, counts, 0, noise=1e-6)
+    if not any(
+        Polynomial(ranks, sizes, counts, degree).beats(level, risk)
+        for degree, risk in _FAN_RISKS.items()
+    ):
         return None
     # Ranks follow the bulk of the points, and x itself follows a long tail.
     by_rank = sizes - Polynomial(ranks, sizes, counts, 2).residuals

@@ -17,12 +17,13 @@ Floats: TypeAlias = NDArray[np.float64]
 
 SAMPLE_ROWS = 100_000
 
-_PIECE_ROWS = 2**16
+_PIECE_ROWS = 2**18
 _RUN_ROWS = 2**11  # each run of rows puts forward its own extremes
 _EXTREMES_PER_SIDE = 250
 _PILOT_ROWS = 512
+_MOST_PARTS = 256
 _EXTREME = -1.0  # in place of a random key
-_RECORD = np.dtype([("x", "f8"), ("y", "f8"), ("count", "f8"), ("row", "i8"), ("key", "f8")])
+_X, _Y, _COUNT, _ROW, _KEY = range(5)  # the rows of a table, which has a column per pair
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -62,8 +63,8 @@ class Sample:
         self._size = size
         self._generator = np.random.default_rng(0)
         self._cutoff = 1.0
-        self._drawn = [np.empty(0, _RECORD)]
-        self._extremes = [np.empty(0, _RECORD)]
+        self._drawn = [np.empty((5, 0))]
+        self._extremes = [np.empty((5, 0))]
         self._origin = Fraction(0), Fraction(0)
         self._precision = 0.0, 0.0
         self._from_zero = True
@@ -79,84 +80,86 @@ class Sample:
 
     def _add_piece(self, piece: Block, start: int) -> None:
         keep, counts, _ = piece.complete()
-        positions = np.flatnonzero(keep)
-        if not len(positions):
-            return
-        if len(positions) < len(keep):
+        positions = None if keep.all() else np.flatnonzero(keep)
+        if positions is not None:
             piece = piece.take(positions)
+        if not (length := len(piece.x.values)):
+            return
         if not self._pairs:
             self._origin = _middle(piece.x), _middle(piece.y)
             self._precision = _precision(piece.x), _precision(piece.y)
             self._from_zero = piece.rows is None
-        self._pairs += len(positions) if counts is None else counts.sum(dtype=float)
+        self._pairs += length if counts is None else counts.sum(dtype=float)
 
-        def records(which: NDArray[np.intp], keys: Any) -> NDArray[Any]:
-            chosen, table = piece.take(which), np.empty(len(which), _RECORD)
-            table["x"], table["y"] = chosen.x.less(self._origin[0]), chosen.y.less(self._origin[1])
-            table["count"] = 1 if counts is None else counts[which]
-            table["row"] = start + positions[which] if chosen.rows is None else chosen.rows
-            table["key"] = keys
-            return table
-
-        many = self._generator.binomial(len(positions), self._cutoff)
-        drawn = np.sort(self._generator.choice(len(positions), many, replace=False, shuffle=False))
-        self._drawn.append(records(drawn, self._generator.uniform(0, self._cutoff, many)))
-        self._extremes.append(records(_ends_of_runs(piece.x.values, piece.y.values), _EXTREME))
-        if len(self._extremes) > 256 or sum(map(len, self._drawn)) > 2 * self._size:
+        many = self._generator.binomial(length, self._cutoff)
+        drawn = np.arange(length)
+        if many < length:
+            drawn = np.sort(self._generator.choice(length, many, replace=False, shuffle=False))
+        which = np.concatenate([drawn, _ends_of_runs(piece.x.values, piece.y.values)])
+        chosen, table = piece.take(which), np.empty((5, len(which)))
+        table[_X], table[_Y] = chosen.x.less(self._origin[0]), chosen.y.less(self._origin[1])
+        table[_COUNT] = 1 if counts is None else counts[which]
+        places = start + (which if positions is None else positions[which])
+        table[_ROW] = places if chosen.rows is None else chosen.rows
+        table[_KEY, :many] = self._generator.uniform(0, self._cutoff, many)
+        table[_KEY, many:] = _EXTREME
+        self._drawn.append(table[:, :many])
+        self._extremes.append(table[:, many:])
+        held = sum(part.shape[1] for part in (*self._drawn, *self._extremes))
+        if len(self._drawn) > _MOST_PARTS or held > 2 * self._size + 6 * _EXTREMES_PER_SIDE:
             self._prune()
 
     def _prune(self) -> None:
-        drawn, extremes = np.concatenate(self._drawn), np.concatenate(self._extremes)
-        if len(drawn) > self._size:
-            self._cutoff = float(np.partition(drawn["key"], self._size)[self._size])
-            drawn = drawn[drawn["key"] < self._cutoff]
-        if len(extremes) > 2 * _EXTREMES_PER_SIDE:
-            x, y = extremes["x"], extremes["y"]
-            orders = np.argsort([x, y, y - _pilot_slope(drawn["x"], drawn["y"]) * x])
+        drawn, extremes = np.hstack(self._drawn), np.hstack(self._extremes)
+        if drawn.shape[1] > self._size:
+            self._cutoff = float(np.partition(drawn[_KEY], self._size)[self._size])
+            drawn = drawn.compress(drawn[_KEY] < self._cutoff, axis=1)
+        if extremes.shape[1] > 2 * _EXTREMES_PER_SIDE:
+            x, y = extremes[_X], extremes[_Y]
+            orders = np.argsort([x, y, y - _pilot_slope(drawn[_X], drawn[_Y]) * x])
             ends = orders[:, :_EXTREMES_PER_SIDE], orders[:, -_EXTREMES_PER_SIDE:]
-            extremes = extremes[np.unique(ends)]
+            extremes = extremes[:, _once_each(np.ravel(ends))]
         self._drawn, self._extremes = [drawn], [extremes]
 
     @np.errstate(all="ignore")
     def scatter(self) -> Scatter:
         self._prune()
         (table,), (extremes,) = self._drawn, self._extremes
-        stands_for = table["count"]
+        stands_for = table[_COUNT]
         if sampled := self._cutoff < 1:
-            is_extreme = np.isin(table["row"], extremes["row"])
-            is_extreme &= np.isin(table["x"], extremes["x"])  # row numbers repeat across files
-            twice = table[is_extreme]
-            again = np.isin(extremes["row"], twice["row"]) & np.isin(extremes["x"], twice["x"])
-            table = np.concatenate([table, extremes[~again]])
-            alone = np.concatenate([is_extreme, np.ones(np.count_nonzero(~again), bool)])
-            counts = table["count"]
+            alone = _among(table, extremes)
+            extremes = extremes[:, ~_among(extremes, table[:, alone])]
+            table = np.hstack([table, extremes])
+            alone = np.concatenate([alone, np.ones(extremes.shape[1], bool)])
+            counts = table[_COUNT]
             factor = (self._pairs - counts[alone].sum()) / counts[~alone].sum()
             stands_for = np.where(alone, counts, counts * factor)
         return Scatter(
             origin=self._origin,
-            x=table["x"].copy(),
-            y=table["y"].copy(),
-            counts=table["count"].copy(),
-            rows=table["row"].copy(),
-            random=table["key"] != _EXTREME,
-            stands_for=stands_for.copy(),
+            x=table[_X],
+            y=table[_Y],
+            counts=table[_COUNT],
+            rows=table[_ROW].astype(np.int64),
+            random=table[_KEY] != _EXTREME,
+            stands_for=stands_for,
             sampled=sampled,
             from_zero=self._from_zero,
             precision=self._precision,
         )
 
+    @np.errstate(all="ignore")
     def points(self, limit: int | None = None) -> Points:
         """The random sample alone, or a smaller one."""
         self._prune()
         (table,) = self._drawn
         sampled = self._cutoff < 1
-        if limit is not None and len(table) > limit:
-            table, sampled = table[np.sort(np.argsort(table["key"])[:limit])], True
+        if limit is not None and table.shape[1] > limit:
+            table, sampled = table[:, np.sort(np.argsort(table[_KEY])[:limit])], True
         return Points(
-            x=table["x"] + float(self._origin[0]),
-            y=table["y"] + float(self._origin[1]),
-            weights=table["count"] if (table["count"] != 1).any() else None,
-            rows=table["row"],
+            x=table[_X] + float(self._origin[0]),
+            y=table[_Y] + float(self._origin[1]),
+            weights=table[_COUNT].copy() if (table[_COUNT] != 1).any() else None,
+            rows=table[_ROW].astype(np.int64),
             sampled=sampled,
         )
 
@@ -206,13 +209,31 @@ def _pilot_slope(x: Floats, y: Floats) -> float:
 
 def _ends_of_runs(x: NDArray[Any], y: NDArray[Any]) -> NDArray[np.intp]:
     """Where x, y and the height above a rough line are least and greatest, in each run of rows."""
-    x, y = x.astype(float, copy=False), y.astype(float, copy=False)
+    # Given a read-only array, as Polars hands over, argmin would copy it every time.
+    x, y = np.require(x, float, "WC"), np.require(y, float, "WC")
     whole = len(x) - len(x) % _RUN_ROWS
     starts = np.arange(0, whole, _RUN_ROWS)
     ends = []
-    for values in (x, y, y - _pilot_slope(x, y) * x):
+    heights = x * -_pilot_slope(x, y)
+    heights += y
+    for values in (x, y, heights):
         runs, rest = values[:whole].reshape(-1, _RUN_ROWS), values[whole:]
         ends += [starts + runs.argmin(axis=1), starts + runs.argmax(axis=1)]
         if len(rest):
             ends.append(whole + np.array([rest.argmin(), rest.argmax()]))
-    return np.unique(np.concatenate(ends))
+    return _once_each(np.concatenate(ends))
+
+
+def _once_each(places: NDArray[np.intp]) -> NDArray[np.intp]:
+    ordered = np.sort(places)
+    return ordered[np.diff(ordered, prepend=-1) > 0]
+
+
+def _among(table: Floats, others: Floats) -> NDArray[np.bool_]:
+    """Which pairs of one table are in another. Row numbers alone repeat across files."""
+    known = set(zip(*others[[_ROW, _X, _Y]].tolist(), strict=True))
+    rows = np.append(np.sort(others[_ROW]), np.inf)
+    found: NDArray[np.bool_] = rows[np.searchsorted(rows, table[_ROW])] == table[_ROW]
+    candidates = table[:, found][[_ROW, _X, _Y]].tolist()
+    found[found] = [pair in known for pair in zip(*candidates, strict=True)]
+    return found

@@ -59,7 +59,7 @@ def _draw_strips(frame: Frame, direction: Direction) -> None:
     gid = "column-means" if direction.vertical else "row-means"
     look: style.Look = {"facecolor": "white", "edgecolor": direction.color, "linewidths": 2}
     frame.ax.scatter(
-        x, y, areas, marker="o" if direction.vertical else "s", gid=gid, zorder=5, **look
+        x, y, areas, marker="o" if direction.vertical else "s", gid=gid, zorder=7, **look
     )
     reach = _MARKER_SHARE * np.array([np.ptp(frame.ax.get_xlim()), np.ptp(frame.ax.get_ylim())])
     for point in np.column_stack([x, y]):

@@ -21,7 +21,7 @@ Limits: TypeAlias = Sequence[Sequence[float]]
 
 ELLIPSE_RADIUS = 2.4477  # √(−2 ln 0.05): it holds 95% of a normal cloud
 
-_MOST_ROWS = 1_000_000
+_MOST_ROWS = 500_000
 _REACH_OF_SUMMARIES = 3.0
 _MARGIN = 0.07
 _LONGEST_PAIR_OF_NAMES = 26

@@ -25,6 +25,7 @@ _STEP = 3.0
 _CROSSING_COST = 3.0
 _CROWDING_COST = 0.7
 _INTERRUPTING_COST = 3.0
+_STRAYING_COST = 6.0
 _MOST_DOTS = 300
 _RINGS = (9.0, 20.0, 38.0, 60.0, 90.0, 125.0)
 _BACKING = {"facecolor": "white", "alpha": 0.6, "linewidth": 0, "pad": 0.8}
@@ -208,9 +209,11 @@ def _along(anchors: Floats, half: Floats, frame: Floats) -> _Places:
     # Lines that cross in the middle are easiest to tell apart at their ends.
     costs = 14 * np.minimum(shares + 0.08, 1 - shares)
     return _Places(
-        np.concatenate([on_line + aside, on_line - aside, on_line]),
+        np.concatenate(
+            [on_line + aside, on_line - aside, on_line, *(on_line + k * aside for k in (2, -2))]
+        ),
         angle,
-        np.concatenate([costs, costs, costs + _INTERRUPTING_COST]),
+        np.concatenate([costs, costs, costs + _INTERRUPTING_COST, *[costs + _STRAYING_COST] * 2]),
     )
 
 
