@@ -34,7 +34,11 @@ FIVE_POLARS = (
     "pl.col('x', 'y').mean(), pl.col('x', 'y').std().name.prefix('sd'), "
     "pl.corr('x', 'y').alias('r')"
 )
-FIVE = eval(FIVE_POLARS)  # one spelling serves this process and the one-liners
+FIVE = (
+    pl.col("x", "y").mean(),
+    pl.col("x", "y").std().name.prefix("sd"),
+    pl.corr("x", "y").alias("r"),
+)
 ROWS_AT_A_TIME = 10**6
 
 

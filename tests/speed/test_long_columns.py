@@ -1,5 +1,6 @@
 """Each kind of hard number, at sizes that reach each reducer, against sums of fractions."""
 
+import gc
 import math
 import tracemalloc
 from fractions import Fraction
@@ -255,4 +256,18 @@ def test_decimals_keep_every_digit(start):
     steps, y = np.arange(1, 9) ** 2, np.array([2.0, 1, 4, 3, 7, 5, 9, 8])
     x = pl.Series([f"{start}.{step:02}" for step in steps] + [None]).cast(pl.Decimal(38, 2))
     exact = np.array([start + Fraction(int(step), 100) for step in steps])
-    assert_matches(sdline.fit(x, np.r_[y, 0]), by_fractions(exact, y))
+    for column in (x, x.to_arrow(), x.to_arrow().cast(pa.decimal256(50, 2))):
+        assert_matches(sdline.fit(column, np.r_[y, 0]), by_fractions(exact, y))
+
+
+def test_a_summary_keeps_arrows_memory_for_as_long_as_it_needs_it():
+    gc.collect()
+    before = pa.total_allocated_bytes()
+    x = pa.array([None, *range(20_000)])
+    summary = sdline.fit(x, x)
+    del x
+    gc.collect()
+    assert pa.total_allocated_bytes() - before >= 8 * 20_000
+    del summary
+    gc.collect()
+    assert pa.total_allocated_bytes() == before

@@ -12,6 +12,7 @@ from sdline.core.errors import SdlineError
 from sdline.sources.blocks import Block
 
 _FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
+_POLARS_DIGITS = 38
 _PLAIN_POLARS = {"Float64", "Float32", "Int64", "Int32"}
 
 
@@ -156,6 +157,8 @@ def _from_series(name: str, values: Any) -> Column:
     dtype = series.dtype
     if isinstance(dtype, nw.Datetime) and dtype.time_zone:
         series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+    if isinstance(dtype, nw.Decimal) and library != "polars" and dtype.precision <= _POLARS_DIGITS:
+        return any_column(name, series.to_polars())
     if dtype.is_float():
         return column(name, series.to_numpy())
     if (dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128)) or dtype == nw.Boolean:
