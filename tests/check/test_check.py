@@ -5,6 +5,7 @@ import openpyxl
 import pytest
 
 import sdline
+from sdline.sources.files import InMemory
 from tests.cases import load
 
 TORTOISES = {"mean_x": "30.0", "sd_x": "4.00", "mean_y": "9.00", "sd_y": "2.50", "r": "0.850"}
@@ -145,11 +146,24 @@ def test_a_file_of_reports(cli, tmp_path):
     assert [row["r"] for row in ran.json] == ["0.8", "0.80", "oops", ".28"]
     assert "row 4" in cli("check", path).out
     assert cli("check", path, "--output", path).status == 2
-    assert cli("check", path, "--output", saved := tmp_path / "out.csv").status == 1
+    saved = tmp_path / "out.csv"
+    assert cli("check", path, "--output", saved).status == 1
     rows = list(csv.DictReader(saved.read_text().splitlines()))
     assert [row["verdict"] for row in rows] == verdicts
     assert (rows[0]["study"], rows[1]["r"]) == ("'=first", "0.80")
     assert float(rows[3]["p_min"]) == pytest.approx(0.0448, abs=1e-4)
+
+
+def test_awkward_rows_and_decimal_commas():
+    text = "study;r;n;p\nabc;x;y;z\nA;0,280*;50;<0,05\nB;0,30;1.050;NA\nTotal;0,50;20;0,900"
+    rows = sdline.check_file(InMemory("reports.csv", text.encode())).rows
+    assert [row.verdict[:3] for row in rows] == ["unr", "no ", "no ", "con"]
+    assert rows[2].result.ranges["n"] == (1050, 1050)
+
+
+def test_tests_typed_with_their_degrees_of_freedom(cli):
+    assert cli("check", "r(48)=.28,", "F(1,48)=4.08", "--json").json["ranges"]["n"] == [50, 50]
+    assert cli("check", "F(2,48)=4.08").status == 2
 
 
 def test_a_workbook_gains_no_digits(tmp_path):

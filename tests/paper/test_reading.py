@@ -64,7 +64,8 @@ Sleep,7.1,1.3,.05,-.40,1""",
 1. Age,41.5,9.20,,
 2. Job stress,2.50,0.60,-.18,
 3. Sleep,7.1,1.3,.05,-.40""",
-    "lost corner": "M\tSD\t1\t2\nAge\t41.5\t9.20\nJob stress\t2.50\t0.60\t-.18\nSleep\t7.1\t1.3\t.05\t-.40",
+    "lost corner": "M\tSD\t1\t2\nAge\t41.5\t9.20\n"
+    "Job stress\t2.50\t0.60\t-.18\nSleep\t7.1\t1.3\t.05\t-.40",
     "rows of r, p and n": """,,Age,Job stress,Sleep
 Age,Pearson Correlation,1,-.18,.05
 ,Sig. (2-tailed),,.011,.480
@@ -190,6 +191,13 @@ def test_wrapped_names_footnotes_and_a_variable_without_a_mean():
     assert table.pair("age", "support", standardize=True).summary.slope == 0.3
     with pytest.raises(sdline.SdlineError, match="no mean or SD for 'Age'"):
         table.pair("age", "support")
+
+
+def test_an_unreadable_cell_is_pointed_out():
+    table = read(SHAPES["lower"].replace(".05", "<.01"))
+    assert [finding.kind for finding in table.findings] == ["unreadable"]
+    with pytest.raises(sdline.SdlineError, match="no readable correlation"):
+        table.pair(1, 3)
 
 
 def test_picking_variables():

@@ -13,6 +13,7 @@ from sdline.core.errors import SdlineError
 from sdline.solver.rounding.checking import check_pairs
 from sdline.solver.rounding.givens import token_pairs
 from sdline.sources import files
+from sdline.views.formats.text import printable
 
 
 def check(
@@ -73,4 +74,7 @@ def _check_file(
     if save is not None:
         write_frame(result.to_frame(), save)
         print(tally(result) + (f" Saved {save}" if str(save) != "-" else ""), file=sys.stderr)
+    if output.json or output.format == "json" or (save and output == PLAIN_OUTPUT):
+        for finding in result.findings:  # rows have no place for what concerns the whole file
+            print(printable(finding.message), file=sys.stderr)
     return 1 if result.count("contradiction") else 2 if result.count(UNREADABLE) else 0

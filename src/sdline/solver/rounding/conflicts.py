@@ -28,7 +28,8 @@ def find_conflicts(givens: list[Given], level: float) -> tuple[list[Conflict], l
         slips = _slips(givens, clashing, level)
         if not slips and (conflicts or not suspects):
             slips = _slips(clashing, clashing, level)
-        blamed, message = _explained(clashing, suspects or clashing, level)
+        blamed = (suspects or clashing)[-1]  # the least basic
+        message = _explained(clashing, blamed, level)
         if len(suspects) == 1 and len(kept) > len(clashing):
             message += f" Without {blamed.name}, no contradiction is found."
         if slips:
@@ -104,25 +105,23 @@ def _slips(givens: list[Given], clashing: list[Given], level: float) -> list[Sli
     return [slip for slip in slips if slip.kind == "sign"] or slips
 
 
-def _explained(clashing: list[Given], suspects: list[Given], level: float) -> tuple[Given, str]:
-    """The given to set aside, and why it cannot stand with the others."""
-    for given in reversed(suspects):
-        others = _without(clashing, given)
-        allowed = ranges_of(others, level, every=given.quantity not in ("n", "ddof"))
-        ends = None if isinstance(allowed, Clash) else allowed.get(given.quantity)
-        if ends and (ends[0] > given.range[1] or ends[1] < given.range[0]):
-            name = "|t|" if given.name == "f" else given.quantity
-            verb = "allows" if len(others) == 1 else "allow"
-            return (
-                given,
-                f"{given} cannot go with {listed(others)}, which {verb} {name} {span(ends)}.",
-            )
+def _explained(clashing: list[Given], blamed: Given, level: float) -> str:
+    others = _without(clashing, blamed)
+    allowed = ranges_of(others, level)
+    ends = None if isinstance(allowed, Clash) else allowed.get(blamed.quantity)
+    if ends and (ends[0] > blamed.range[1] or ends[1] < blamed.range[0]):
+        name = "|t|" if blamed.name == "f" else blamed.quantity
+        verb = "allows" if len(others) == 1 else "allow"
+        return f"{blamed} cannot go with {listed(others)}, which {verb} {name} {span(ends)}."
     clash = ranges_of(clashing, level, every=False)
+    quantities = {given.quantity for given in clashing}
     why = ""
-    if isinstance(clash, Clash) and clash.name == "sign_r":
+    if "p" in quantities and "n" not in quantities:
+        why = " at any sample size"
+    elif isinstance(clash, Clash) and clash.name == "sign_r":
         why = ": they must have the same sign"
     elif isinstance(clash, Clash) and clash.derived and clash.name in ("r", "r_squared"):
-        low, high = POSSIBLE[clash.name]
+        low, high = possible = POSSIBLE[clash.name]
         if clash.derived[0] > high or clash.derived[1] < low:
-            why = f": they put {clash.name} {span(clash.derived)}, but it runs {span((low, high))}"
-    return suspects[-1], f"{listed(clashing)} cannot hold together{why}."
+            why = f": they put {clash.name} {span(clash.derived)}, but it runs {span(possible)}"
+    return f"{listed(clashing)} cannot hold together{why}."

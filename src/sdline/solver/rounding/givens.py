@@ -100,6 +100,7 @@ def _given(name: str, text: str) -> Given:
     relation = {"<=": "≤", ">=": "≥", "=": ""}.get(relation, relation)
     if name in ("n", "df", "ddof", "level"):
         return Given(name, text, _exact(name, text))
+    digits = digits.rstrip("*∗† ")
     typed = parse_number(name, digits)
     if typed.exact and not _SMALLEST <= abs(typed.value) <= _LARGEST and name != "p":
         raise SdlineError(

@@ -56,8 +56,6 @@ def make_table(
     A row with any of them missing is left out, since correlations that rest on different rows
     can form a matrix that no data could produce.
     """
-    if source == "-" and not columns:
-        raise SdlineError("Name the columns of standard input, each with -x.", about="x")
     if not columns:
         kinds = files.list_columns(source, options)
         columns = [name for name, kind in kinds.items() if kind == "number"]

@@ -70,7 +70,7 @@ def read_table(
         )
         for place, (number, name) in enumerate(zip(layout.numbers, layout.names, strict=True))
     )
-    notes = []
+    notes = list(_unread(layout))
     if triangle in triangles and len(sets) == 1:
         notes.append(
             Finding(
@@ -147,6 +147,17 @@ def _triangles(layout: Layout, comma: bool) -> dict[str, Triangle]:
     if any(lower[pair].exact != upper[pair].exact for pair in lower.keys() & upper.keys()):
         return {"lower": lower, "upper": upper}
     return {"both": upper | lower}
+
+
+def _unread(layout: Layout) -> Iterator[Finding]:
+    scales = (line for role, line in layout.statistics if role in ("mean", "sd", "mean_sd"))
+    texts = [text for (row, column), text in layout.matrix.items() if row != column]
+    texts += [text for line in scales for text in line.values()]
+    if unread := [t for t in texts if t and not (cells.is_value(t) or cells.is_dash(t))]:
+        yield Finding(
+            "unreadable",
+            f"{len(unread)} cell(s), such as {unread[0]!r}, hold no number and count as blank.",
+        )
 
 
 def _refuse_non_correlations(triangle: Triangle, names: list[str]) -> None:

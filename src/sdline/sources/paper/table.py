@@ -171,7 +171,7 @@ class PaperTable(Result):
             notes.append(Finding("n_from_table", f"n = {self.n:,} is taken from the table."))
         elif self.n not in (None, n):
             notes.append(Finding("n_from_table", f"n = {n} is used; the table says {self.n:,}."))
-        return (*(() if standardize else self.notes), *notes)
+        return (*(f for f in self.notes if not standardize or f.kind != "two_groups"), *notes)
 
 
 def _impossible(names: Sequence[str]) -> str:
