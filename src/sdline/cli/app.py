@@ -1,5 +1,6 @@
 """The `sdline` command. Exit status: 0 answered, 1 the numbers contradict, 2 bad input."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -73,6 +74,9 @@ def _one_line(error: Exception, arguments: Sequence[str]) -> str:
 
 
 def main() -> NoReturn:
+    # No matrix here is large, and idle BLAS threads would spin on the cores that Polars needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)  # imports make many objects and no garbage
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
@@ -85,4 +89,5 @@ def main() -> NoReturn:
         # The reader, such as `head`, has had enough. Python would complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 141
+    gc.freeze()  # spares the last collection
     sys.exit(status)

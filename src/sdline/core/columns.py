@@ -77,7 +77,7 @@ def column(name: str, values: Any) -> Column:
                 "data= too."
             )
         values = np.asarray(values) if hasattr(values, "__array__") else _array(list(values))
-    elif isinstance(values, np.ma.MaskedArray):
+    elif type(values) is not np.ndarray and isinstance(values, np.ma.MaskedArray):  # slow import
         values, missing = values.data, np.ma.getmaskarray(values).ravel()
     if values.ndim != 1:
         if values.ndim != 2 or values.shape[1] != 1:

@@ -46,7 +46,7 @@ def lines(basis: Basis) -> dict[str, Any]:
 def inference(basis: Basis, line: dict[str, Any], level: float) -> dict[str, Any]:
     """What a regression table shows, given `lines(basis)`. An interval is (lows, highs)."""
     ddof = basis.ddof
-    n = np.where(basis.n > 2, basis.n * 1.0, np.nan)
+    n = np.where(basis.n > 2, basis.n * 1.0, np.nan)[()]  # for one sample, a scalar
     quantile = _t_critical(level, n - 2)
     residual_sd = formulas.residual_sd(line["rms_error"], n, ddof)
     slope_se = formulas.slope_se(residual_sd, basis.sd_x, n, ddof)
