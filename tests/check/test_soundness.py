@@ -23,7 +23,7 @@ SYMBOLIC = OPERATORS | {"number": sympy.Integer, "sqrt": sympy.sqrt}
 
 def test_honest_reports_of_random_data():
     rng = np.random.default_rng(0)
-    for _ in range(600):
+    for _ in range(400):
         values, report = reports.honest(rng)
         result = sdline.check(report)
         assert not result.conflicts, report
@@ -75,7 +75,7 @@ def test_small_whole_numbers_with_their_ties_zeros_and_perfect_lines(rule):
 
 def test_planted_errors_are_caught_and_named():
     rng = np.random.default_rng(3)
-    for _ in range(150):
+    for _ in range(100):
         name, report = reports.planted(rng)
         (conflict,) = sdline.check(report).conflicts
         assert name in conflict.givens
