@@ -160,6 +160,9 @@ def test_a_conflict_is_answered_and_draws_nothing(cli, tmp_path):
     ran = cli("solve", "slope=2", "bxy=3", "--plot", tmp_path / "lines.png")
     assert (ran.status, list(tmp_path.iterdir())) == (1, [])
     assert "r² would be 6" in ran.out
+    assert "was not saved" in ran.err
+    assert cli("solve", "slope=2", "bxy=3", "--report", tmp_path / "report.html").status == 1
+    assert "would be 6" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_the_command_loads_no_heavy_library():

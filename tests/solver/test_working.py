@@ -94,7 +94,7 @@ def test_a_step_has_its_formula_numbers_unit_and_reason():
 def test_compound_units_keep_their_meaning():
     labels = Labels(unit_x="m²", unit_y="mg/L")
     units = [unit_of(name, labels) for name in ("var_x", "slope_x_on_y", "cov", "sd_y")]
-    assert units == ["(m²)²", "m² per (mg/L)", "m²·(mg/L)", "mg/L"]
+    assert units == ["(m²)²", "m² per (mg/L)", "(m²)·(mg/L)", "mg/L"]
 
 
 def test_names_stay_text():

@@ -1,5 +1,6 @@
 """`sdline solve`."""
 
+import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
@@ -17,7 +18,7 @@ from sdline.solver.editing import Changes, givens_of
 _HYPHEN = Parameter(allow_leading_hyphen=True)
 
 
-@Parameter(name="*", group="Changes to the sample, made in this order")
+@Parameter(name="*", group="Changes to the sample, made in this order", show_default=False)
 @dataclass(frozen=True, kw_only=True)
 class Edits:
     correct_point: Annotated[tuple[str, ...], _HYPHEN] = ()
@@ -54,8 +55,12 @@ _NO_EDITS = Edits()
 
 def solve(
     *givens: Annotated[str, Parameter(help="What is known, each as NAME=VALUE.")],
-    find: Annotated[tuple[str, ...], Parameter(help="Show only this quantity.")] = (),
-    answer: Annotated[tuple[str, ...], Parameter(help="Mark an answer, given as NAME=VALUE.")] = (),
+    find: Annotated[
+        tuple[str, ...], Parameter(help="Show only this quantity.", show_default=False)
+    ] = (),
+    answer: Annotated[
+        tuple[str, ...], Parameter(help="Mark an answer, given as NAME=VALUE.", show_default=False)
+    ] = (),
     load: Annotated[Path | None, Parameter(help="Start from a saved summary.")] = None,
     save: Annotated[Path | None, Parameter(help="Save the summary, as JSON.")] = None,
     level: Level | None = None,
@@ -96,7 +101,9 @@ def solve(
         pairs, find=",".join(find), answer=split_pairs(answer), changes=edits.changes(), **names
     )
     if solution.conflicts:
-        Output(json=output.json, format=output.format, steps=output.steps).emit(solution)
+        replace(output, plot=None).emit(solution)
+        for path in filter(None, (output.plot, save)):
+            print(f"{path} was not saved, since the givens contradict each other.", file=sys.stderr)
         return 1
     if save is not None and solution.summary is None:
         raise SdlineError("--save needs both means, both SDs and r, and not all of them follow.")

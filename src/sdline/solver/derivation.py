@@ -198,7 +198,9 @@ def _run(start: Derivation, undefined: Collection[str]) -> Derivation:
         return True
 
     found.made_by = _routes(list(values), found.band, works)
-    found.undecided = [form for form in found.undecided if form.target not in values]
+    directionless = ("sd_line_slope",) if values.get("r_squared") == 0 else ()
+    still_open = (f for f in found.undecided if f.target not in (*values, *directionless))
+    found.undecided = sorted(still_open, key=lambda form: form.target != "r")
     for form in _table(found.band).stated:
         checkable = form.target in values and all(map(values.__contains__, form.inputs))
         if checkable and found.made_by.get(form.target) is not form:

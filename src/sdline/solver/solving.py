@@ -187,7 +187,11 @@ def _shortfalls(
     if len(cases) > 1:
         name = cases[0].choices[0]
         either = dict.fromkeys(quoted(case.found.values[name]) for case in cases)
-        settle = "The sign of a slope, or r itself," if name == "r" else f"Giving {name}"
+        settle = (
+            "The sign of a slope, or r itself,"
+            if name in ("r", "sd_line_slope")
+            else f"Giving {name}"
+        )
         message = f"These givens allow {name} = {' or '.join(either)}. {settle} would settle it."
         yield Finding("two_answers", message)
     names = frozenset(cases[0].found.values)

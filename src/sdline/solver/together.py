@@ -29,6 +29,7 @@ _ROUNDS = 80
 _MOST_ALTERNATIVES = 4
 _FEWEST_SOLUTIONS = 8
 _ENOUGH_SOLUTIONS = 80  # with fewer, a second answer could well have been missed
+_WIDEST_EXPONENT = 30  # beyond it, products of the gradients overflow
 _STEEPEST = 1e100
 _NUDGE = 1e-6
 _SOLVED = 1e-13
@@ -136,8 +137,15 @@ def unfound(found: Derivation) -> list[str]:
     values = found.values
     if values.get("r_squared") in (0, 1) or values.get("sd_y") == 0 or values.get("n") == 2:
         return []  # what is missing then is undefined
+    if any(
+        given.value and abs(given.value.adjusted()) > _WIDEST_EXPONENT
+        for given in found.givens.values()
+    ):
+        return []
     _, fixed = fixed_by(tuple(found.givens), found.band)
-    wanted = (name for name in fixed if name not in values and not QUANTITIES[name].helper)
+    # Until the SD line has a direction, its height is not worth a search.
+    undirected = () if "sign_r" in values else ("sd_line_x", "sd_line_y")
+    wanted = (n for n in fixed if n not in (*values, *undirected) and not QUANTITIES[n].helper)
     return [name for name in wanted if not name.endswith(("_low", "_high"))]
 
 
@@ -171,8 +179,8 @@ def roots(found: Derivation, wanted: Sequence[str]) -> list[Root] | None:
 
 
 def _root(model: _Model, point: Array, name: str, equations: Sequence[str], margins: Array) -> Root:
-    rows = model.gradients(point, [name, *equations])
-    sizes = np.linalg.norm(rows, axis=1)
+    rows = np.nan_to_num(model.gradients(point, [name, *equations]), posinf=0, neginf=0)
+    sizes = np.clip(np.linalg.norm(rows, axis=1), 1 / _STEEPEST, _STEEPEST)
     shares = np.linalg.lstsq((rows[1:] / sizes[1:, None]).T, rows[0] / sizes[0], rcond=None)[0]
     # Twice the first-order effect of the givens' rounding, to allow for curvature.
     margin = 2 * sizes[0] * (abs(shares) @ (margins / sizes[1:]) + 1e-11)

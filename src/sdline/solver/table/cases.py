@@ -53,6 +53,25 @@ def _predicting(v: str, u: str, slope: Expr, intercept: Expr) -> Iterator[Relati
         f"On the SD line, {{{v}}} is just as many SDs from its mean as {{{u}}} is.",
         f"{mean} {z} {sd}",
     )
+    shift = (
+        f"So many SDs of {{{u}}}, times the slope, is how far the line is from the mean of {{{v}}}."
+    )
+    yield relation(
+        predicted, f.height(slope, z * sd_u, mean), shift, f"{mean} {slope} {z} {sd_u}", cost=3
+    )
+    yield relation(
+        predicted_z,
+        slope * (given - mean_u) / sd,
+        f"This is how far the line is from the mean of {{{v}}}, counted in SDs.",
+        cost=4,
+    )
+    yield relation(
+        on_sd_line,
+        mean + (predicted - mean) / abs(q.r),
+        "The regression line goes only the share r of the way from the mean to the SD line.",
+        f"{predicted}",
+        cost=4,
+    )
     for percentile, score in ((f"percentile_{u}", z), (f"predicted_percentile_{v}", predicted_z)):
         yield relation(symbol(percentile), 100 * _area_below(score), _PERCENTILE, f"{score}")
 

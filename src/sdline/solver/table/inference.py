@@ -19,7 +19,7 @@ _WARTON = "The SD line's slope is uncertain by a factor, the same in both direct
 
 def _interval(name: str, centre: Expr, se: Expr) -> Iterator[Relation]:
     low, high = map(symbol, ends(name))
-    reason = "The interval reaches t_critical standard errors to each side."
+    reason = "The interval reaches to each side by the standard error times the t for its level."
     for end, formula in zip((low, high), f.around(centre, q.t_critical, se), strict=True):
         yield relation(end, formula, reason, f"{centre} {se}")
     yield relation(centre, (low + high) / 2, "An estimate is the middle of its interval.")

@@ -89,6 +89,19 @@ RELATIONS = (
         r=abs(q.sd_line_slope) / q.drawn_slope_x_on_y,
         cost=1.3,
     ),
+    *(
+        relation(
+            intercept,
+            q.mean_y - (q.mean_y - q.intercept) / flattening,
+            "The lines turn about the point of averages, so an intercept moves with its slope.",
+            "intercept",
+            cost=5,
+        )
+        for intercept, flattening in (
+            (q.sd_line_intercept, abs(q.r)),
+            (q.drawn_intercept_x_on_y, q.r_squared),
+        )
+    ),
     relation(
         q.r_squared,
         q.r**2,
@@ -134,7 +147,12 @@ RELATIONS = (
         q.sd_line_slope,
         q.sign_r * q.sd_ratio,
         "The SD line's slope is the SDs' ratio, with the sign of r.",
-        sd_ratio=abs(q.sd_line_slope),
+    ),
+    relation(
+        q.sd_ratio,
+        abs(q.sd_line_slope),
+        "The SD line's slope is the SDs' ratio, up or down.",
+        sd_line_slope=symbol(EITHER_SIGN) * q.sd_ratio,
     ),
     relation(
         q.mean_x,

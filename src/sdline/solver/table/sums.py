@@ -32,6 +32,15 @@ RELATIONS = (
     *_of_one_variable("y"),
     relation(q.sxy, q.sum_xy - q.sum_x * q.sum_y / q.n, _CENTRING, "sum_xy sum_x sum_y n"),
     relation(q.sxy, q.sum_xy - q.n * q.mean_x * q.mean_y, _CENTRING, "sum_xy n", cost=1.1),
+    relation(q.sxy, q.sum_xy - q.mean_x * q.sum_y, _CENTRING, "sum_xy mean_x sum_y", cost=3),
+    relation(q.sxy, q.sum_xy - q.sum_x * q.mean_y, _CENTRING, "sum_xy sum_x mean_y", cost=3),
+    relation(
+        q.sd_change,
+        sqrt(q.var_x + q.var_y - 2 * q.cov),
+        "The variance of a difference is the two variances less twice the covariance.",
+        "var_x var_y cov",
+        cost=2,
+    ),
     relation(
         q.cov,
         q.sxy / (q.n - q.ddof),
@@ -71,7 +80,7 @@ RELATIONS = (
     relation(
         q.sse,
         q.syy - q.slope * q.sxy,
-        "The line explains slope × sxy of the variation in {y}, and leaves the rest.",
+        "From all the variation in {y}, take away the part that the line explains.",
         "syy",
         cost=1.2,
     ),

@@ -91,14 +91,13 @@ def _everything(solution: Solution) -> Document:
         return _line(solution) + facts
     recovered = () if solution.changes else ("n", *FIVE)
     blocks = _facts(solution, [name for name in solution.answers if name in recovered])
-    blocks += blocks_of(summary)
+    # A case is the question that was asked, so it comes before the lines.
     if "x" in values:
         blocks += blocks_of(summary.predict_y(values["x"]))
     if "y" in values and summary.r is not None and ("x" not in values or "y" in solution.givens):
         blocks += blocks_of(summary.predict_x(values["y"]))
-    return blocks + _facts(
-        solution, [name for name in solution.answers if name in _BESIDE_A_SUMMARY]
-    )
+    blocks += _facts(solution, [name for name in solution.answers if name in _BESIDE_A_SUMMARY])
+    return blocks + blocks_of(summary)
 
 
 def _line(solution: Solution) -> Document:

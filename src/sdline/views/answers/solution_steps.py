@@ -121,8 +121,6 @@ def _worked(step: Step, digits: Mapping[float, int], labels: Labels) -> WorkedSt
             Equation(f"so {step.quantity} = {result}", rf"\Rightarrow {symbol} = {result_latex}")
         )
         return WorkedStep(title, lines, step.reason)
-    if "sign_r" in shown:
-        shown["sign_r"] = numbers.signed(step.inputs["sign_r"])
     formula, filled = written(step.formula), written(step.formula, shown.__getitem__)
     stages = [
         (formula, written(step.formula, lambda name: quantity_of(name).latex, LATEX)),
