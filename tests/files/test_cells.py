@@ -39,6 +39,7 @@ def xs(*cells, delimiter="\t", **options):
         (["'12", " 7 ", "007"], [12, 7, 7]),
         (["12 kg", "3.5kg"], [12, 3.5]),
         (["8.1*", "3#", "2"], [8.1, 3, 2]),
+        (["１２．５", "3.5-"], [12.5, -3.5]),
         (["TRUE", "false"], [1, 0]),
         (["1.234", "2.345"], [1.234, 2.345]),
         (["1,234", "0,345"], [1.234, 0.345]),
@@ -194,6 +195,12 @@ def test_labels_stay_as_typed():
     assert [row[2] for row in read(GROUPS, labels=["site"])[0]] == ["007", "7", "north", None]
 
 
+def test_labels_that_look_the_same_are_one_and_near_misses_are_reported():
+    rows, findings = read("x,y,g\n1,1,é\n2,2,e\u0301\n3,3,north\n4,4,North\n", labels=["g"])
+    assert [row[2] for row in rows] == ["é", "é", "north", "North"]
+    assert "both 'North' and 'north'" in findings
+
+
 @st.composite
 def spelled_numbers(draw):
     """A number is spelled by Python's own formatting, and then dressed."""
@@ -219,4 +226,4 @@ def test_whatever_is_accepted_keeps_its_digits_and_sign(text, mark):
     plain = respell(pl.Series([text]), mark)["plain"][0]
     if plain is not None:
         float(plain)
-        assert [c for c in plain if c not in "."] == [c for c in text if c not in "., "]
+        assert sorted(plain.replace(".", "")) == sorted(c for c in text if c not in "., ")

@@ -60,6 +60,12 @@ def test_formats_agree(name):
     assert pairs(FORMATS[name]) == pairs(FORMATS[name], None, None) == PAIRS
 
 
+@pytest.mark.parametrize("odd", ["−0.19∗∗", "x̄ (s)", "†‡§±", "抵孩", "coding: cp1252 é"])
+def test_utf_8_is_never_taken_for_anything_else(odd):
+    rows, _ = read("x,y,g\n" + f"−1,−2,{odd}\n" * 3, labels=["g"])
+    assert rows == [(-1, -2, odd)] * 3
+
+
 def test_encoding_can_be_stated():
     assert pairs("рост,вес\n1,2\n".encode("cp1251"), "рост", "вес", encoding="cp1251") == [(1, 2)]
     with pytest.raises(SdlineError, match="no encoding 'klingon'"):

@@ -19,7 +19,7 @@ LINES = [f"n{at % 5},{x},{y},{at % 3}" for at, (x, y) in enumerate(PAIRS)]
 def small_blocks(monkeypatch):
     monkeypatch.setattr(text, "HEAD_BYTES", 2**10)
     monkeypatch.setattr(text, "BLOCK_BYTES", 2**14)
-    monkeypatch.setattr(text, "_TAIL_BYTES", 2**8)
+    monkeypatch.setattr(text, "_END_BYTES", 2**8)
     monkeypatch.setattr(typed, "_CHUNK_ROWS", 1000)
 
 

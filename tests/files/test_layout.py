@@ -65,6 +65,11 @@ LAYOUTS = {
     "total with more words": NAMED + "Total (all sites),15,22.75\n",
     "statistics": NAMED + "Average,3.8,5.7\nSD,3.1,3\nMax,8,9\n",
     "subtotals": "who,x,y\nAl,1,2.5\nBo,2,4\nA Total,3,6.5\nCy,4,7.25\nDi,8,9\nB Total,12,16.25\n",
+    "statistics after a gap": NAMED + "\nCount,4,4\n",
+    "mean with its SD": NAMED + "Mean (SD),3.8 (3.1),5.7 (3)\n",
+    "code fence": "```csv\n" + NAMED + "```\n",
+    "wider table below": CLEAN + "\naaa,bbb,ccc\n1,2,3\n",
+    "working beside the table": CLEAN.replace("\n", ",,,\n").replace("2,4,,,", "2,4,,slope,0.9"),
     "line break in a cell": NAMED.replace("Bo", '"B\no"'),
     "line break in the header": NAMED.replace("who", '"who\nit is"'),
     "inch marks": NAMED.replace("Al", 'A 5" nail').replace("Cy", 'A 7" nail'),
@@ -98,6 +103,12 @@ def test_a_bad_row_is_not_the_header_of_a_headless_file():
         pairs(BODY + "abc,def\n" + BODY, None, None)
 
 
+def test_further_rows_of_titles_are_reported():
+    rows, findings = read('x,y\nHow old?,How tall?\n{"id":1},{"id":2}\n' + BODY)
+    assert rows == PAIRS
+    assert "Row 2 ('How old?, How tall?') was taken as part of the header" in findings
+
+
 def test_years_may_be_names():
     text = "Growth\nland,2013,2014\nA,1,2.5\nB,2,4\nland,2013,2014\nC,4,7.25\nD,8,9\n"
     assert pairs(text, "2013", "2014") == pairs(text, None, None) == PAIRS
@@ -126,6 +137,9 @@ def test_names_match_across_case_spaces_and_unicode_form():
         ("x y z\n1 2 3\n4 5\n6 7 8\n", ("x", "y"), "do not fit"),
         (NAMED + "Ed,3", ("x", "y"), "cut short"),
         (NAMED + 'Ed,3,"4', ("x", "y"), "cut short"),
+        (CLEAN + "about 5,5\n", ("x", "y"), r"row 6 \('about 5'\)"),
+        (NAMED.replace("1,2.5", "lost,lost"), ("x", "y"), r"row 2 \('lost'\)"),
+        (NAMED.replace("Bo,2,4", "\nBo,lost,lost"), ("x", "y"), r"row 4 \('lost'\)"),
         (NAMED + "Ed,3,abc\n", ("x", "y"), r"row 6 \('abc'\)"),
         (NAMED.replace("Al,1,2.5", "Al,<1,<2"), ("x", "y"), r"row 2 \('<1'\)"),
     ],

@@ -18,10 +18,19 @@ from sdline.sources.files.header_search import commonest_kind
 from sdline.sources.files.missing import Codes
 from sdline.sources.files.options import ReadOptions
 from sdline.sources.files.settling import settle_mark, settle_order
-from sdline.sources.files.spelling import CURRENCY, MISSING, STORED, Mark, kind_of, respell
+from sdline.sources.files.spelling import (
+    CURRENCY,
+    MISSING,
+    STORED,
+    Mark,
+    as_typed,
+    kind_of,
+    respell,
+)
 
 _TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0"}
 _DATE_NAME = re.compile(r"(?i)date|datum|fecha|\bday\b|yyyymmdd")
+_is_serial_day = re.compile(rf"{STORED}?[2-5]\d{{4}}(?:[.,]|$)").match
 _is_currency = re.compile(CURRENCY).fullmatch
 
 
@@ -87,6 +96,9 @@ class ColumnReader:
             else:
                 message = f"{self.name} was read as numbers. If {numbers[0]} is a date"
                 self._note("compact dates", f"{message}, put 'date' in the column's name.")
+        elif _DATE_NAME.search(self.name) and numbers and all(map(_is_serial_day, numbers)):
+            message = f"{self.name} was read as numbers, but {as_typed(numbers[0])} looks like a"
+            self._note("serial days", f"{message} spreadsheet's count of days from 1899-12-30.")
 
     def _look_for_unit(self, numbers: list[str]) -> None:
         if not all(re.fullmatch(rf"{STORED}?[-+.,0-9eE]+", cell) for cell in numbers):
@@ -122,7 +134,7 @@ class ColumnReader:
         if cells.dtype == pl.String:
             values, unreadable = self._from_text(cells.str.strip_chars())
         else:
-            values, unreadable = self._from_typed(cells), cells.is_null() & cells.is_not_null()
+            values, unreadable = self._from_typed(cells), cells.is_null() & False
         if (coded := self._codes.among(values)) is not None:
             values = _without(values, coded)
         return Read(values, unreadable)
@@ -152,7 +164,7 @@ class ColumnReader:
         return values, values.is_null() & ~absent
 
     def _numbers(self, cells: pl.Series) -> pl.Series:
-        if self.mark is None and cells.str.contains("[.,]").any():
+        if self.mark is None and cells.str.contains("[.,．，]").any():
             self.mark, caution = settle_mark(self._grid, self._at, cells.drop_nulls())
             if caution:
                 self._note("mark", caution)
@@ -201,7 +213,7 @@ class ColumnReader:
         found = found.filter(plain.is_not_null())
         for topic, rows in (
             ("flagged values, which were kept", found.drop_nulls("flag")),
-            ("brackets, which were read as in accounts", found.filter("bracketed")),
+            ("negatives as accountants write them", found.filter("accounting")),
         ):
             for cell, value in rows.select("cell", "plain").head(1).rows():
                 self._note(topic, f"{self.name} has {topic}: {cell} counts as {value}.")

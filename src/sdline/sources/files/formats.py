@@ -17,7 +17,7 @@ _SIGNATURES = {
     "read_dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
     "read_sas7bdat": rb"\x00{12}\xc2\xea\x81\x60",
     "read_xport": rb"HEADER RECORD\*{7}LIB",
-    "json_lines": rb'(?:\xef\xbb\xbf)?\s*\{\s*"',
+    "json_lines": rb'(?:\xef\xbb\xbf)?(?:[#/`].*\n)?\s*\{\s*"',
     "json_array": rb"(?:\xef\xbb\xbf)?\s*\[\s*\{",
     "document": rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<!doctype|<html|<\?xml|<table|%PDF-|\{\\rtf)",
 }

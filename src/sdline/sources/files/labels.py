@@ -5,22 +5,29 @@ import re
 import polars as pl
 
 from sdline.core.errors import SdlineError
+from sdline.core.findings import Finding
 from sdline.sources.files.grid import Grid
 from sdline.sources.files.missing import Codes
+from sdline.sources.files.names import folded
 from sdline.sources.files.spelling import STORED
 
 # Fewer than for numbers, since None, Unknown and - may be the names of groups.
 _MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "."}
+_MOST_COMPARED = 5000
+_LONG_FILE = 1_000_000
+"""Past this, the labels of a typed format are taken as its program wrote them."""
 
 
 class LabelReader:
     def __init__(self, grid: Grid, at: int, codes: Codes, *, verbatim: bool) -> None:
         self._name, self._codes = grid.layout.header.names[at], codes
-        self._as_stored = not grid.has_margins and not codes.texts
+        self._as_stored = not (grid.has_margins or codes.texts) and grid.estimated_rows > _LONG_FILE
         absent = set() if verbatim or not grid.has_margins else set(_MISSING)
         seen = {row[at] for row in grid.layout.sample} - {""}
         if len(seen) > 8 and all(re.fullmatch("[A-Z]{2}", label) for label in seen):
             absent.discard("NA")  # Namibia, among the codes of countries
+        self._verbatim = verbatim
+        self._seen: set[str] = set()
         self._absent = ["", *absent, *codes.texts]
 
     def read(self, labels: pl.Series) -> pl.Series:
@@ -34,5 +41,20 @@ class LabelReader:
             return labels
         distinct = labels.unique().drop_nulls()
         tidy = distinct.str.strip_chars().str.strip_prefix(STORED)
+        tidy = tidy.str.normalize("NFC").str.replace_all("\u00a0", " ")  # these look the same
         tidy = tidy.set(tidy.is_in(self._absent), None)
+        if len(self._seen) + len(tidy) <= _MOST_COMPARED:
+            self._seen.update(tidy.drop_nulls())
         return labels if tidy.equals(distinct) else labels.replace(distinct, tidy)
+
+    def findings(self) -> list[Finding]:
+        """Labels such as `north` and `North.` stay apart, but are likely slips."""
+        first_spellings: dict[str, str] = {}
+        for label in sorted(self._seen):
+            other = first_spellings.setdefault(folded(label).rstrip(".,;"), label)
+            if other != label and len(label) > 1 and not self._verbatim:
+                message = (
+                    f"{self._name} has both {other!r} and {label!r}, which count as different."
+                )
+                return [Finding("similar_labels", message)]
+        return []

@@ -31,8 +31,8 @@ class Layout:
     sample: list[list[str]] = field(default_factory=list)
     """The first rows of data, one cell to a column."""
     units: dict[int, str] = field(default_factory=dict)
-    above: set[tuple[str, ...]] = field(default_factory=set)
-    """The filled cells of each row before the data, which recur where files were joined."""
+    above: set[str] = field(default_factory=set)
+    """The text of each row before the data, which recurs where files were joined."""
     findings: list[Finding] = field(default_factory=list)
     alignment: Alignment | None = None
     merit: tuple[int, ...] = ()
@@ -72,7 +72,7 @@ def find_layout(
         layout.alignment = Alignment(data + titled, delimiter, layout.header.kinds)
     place = layout.alignment.place if layout.alignment else lambda record: record.cells
     layout.sample = [(place(row) + [""] * width)[:width] for row in body]
-    layout.above = {filled(row.cells) for row in rows if row.row < layout.first_row}
+    layout.above = {" ".join(filled(row.cells)) for row in rows if row.row < layout.first_row}
     if at is not None:
         _read_units(layout, [row for row in rows[at + 1 :] if row.row < layout.first_row])
     digits = sum(len(row.cells[i]) for row in body for i in value_positions(row))
@@ -107,7 +107,13 @@ def _headless(search: HeaderSearch) -> Layout:
     ]
     first = next((row.row for row in shaped if not is_comment(row)), 1)
     kinds = column_kinds([row.cells for row in shaped], search.width)
-    return Layout(Header([""] * search.width, kinds), first_row=first)
+    layout = Layout(Header([""] * search.width, kinds), first_row=first)
+    if shaped and shaped[0].cells == ["0", "1"]:  # as pandas heads columns that have no names
+        message = (
+            f"Row {first} (0, 1) was read as data. If it is the header, give --header-row {first}."
+        )
+        layout.findings.append(Finding("header", message))
+    return layout
 
 
 def _headed(search: HeaderSearch, at: int, names: set[str], delimiter: str | None) -> Layout:
@@ -120,9 +126,8 @@ def _headed(search: HeaderSearch, at: int, names: set[str], delimiter: str | Non
     width = commonest_width(data)
     if _has_row_names(header, titles, data, search.spaced):
         titles = ["", *titles]
-    elif width > len(titles) and not search.spaced:
-        if not any(cell for row in data for cell in row.cells[len(titles) :]):
-            titles += [""] * (width - len(titles))
+    elif not search.spaced and not any(any(row.cells[len(titles) :]) for row in data):
+        titles += [""] * (width - len(titles))
     usual = [row.cells for row in data if len(row.cells) == len(titles) or not search.spaced]
     kinds = column_kinds(usual or [row.cells for row in data or below], len(titles))
     numeric = [i for i, kind in enumerate(kinds) if kind in ("number", "date")]
@@ -132,9 +137,12 @@ def _headed(search: HeaderSearch, at: int, names: set[str], delimiter: str | Non
     for row in below[: MOST_HEADER_ROWS - 1] if data else ():
         over = row.cells if search.spaced else [row.cells[i] for i in numeric if i < len(row.cells)]
         words = [cell for cell in over if kind_of(cell) == "text"]
-        garbled = any(re.search(r"\d", word) and not UNIT.fullmatch(word) for word in words[:1])
+        garbled = not any(map(UNIT.fullmatch, words)) and (
+            any(re.match(r"[<>~≤≥]?\s*[-.\d]", word) for word in words)
+            or len(set(words)) == 1 < len(words)
+        )
         lone_name = search.spaced and len(words) <= kinds.count("text") < len(row.cells)
-        if value_positions(row) or not words or (garbled and len(words[0]) < 12) or lone_name:
+        if value_positions(row) or not words or garbled or lone_name:
             break
         first_row = row.row + 1 + sum(cell.count("\n") for cell in row.cells) * bool(delimiter)
     if any(

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import polars as pl
 
 from sdline.sources.files.spelling import VALID, Mark, split_numbers
+from sdline.sources.files.splitting import is_spaced
 
 
 @dataclass(frozen=True)
@@ -76,5 +77,7 @@ def judge_open_column(column: Evidence, others: Evidence, delimiter: str | None)
     if delimiter == ";":
         grouped = written == "point"
         return Verdict("comma" if column.hundreds == grouped else None, by_custom=True)
+    if is_spaced(delimiter) and written == "point":
+        return Verdict("point")
     grouped = written == "comma"
     return Verdict("point" if column.hundreds == grouped else None, by_custom=grouped)

@@ -80,8 +80,8 @@ class Piles:
             if (only_negative and end.count > 1) or (apart and (code != "0" or end.count > 4)):
                 rows = "1 row" if end.count == 1 else f"{end.count:,} rows"
                 message = (
-                    f"{self._name} is {code} in {rows}, and its next value is {sign * end.next:.7g}. "
-                    f"If {code} means missing, give --missing {code}."
+                    f"{self._name} is {code} in {rows}, and its next value is "
+                    f"{sign * end.next:.7g}. If {code} means missing, give --missing {code}."
                 )
                 found.append(Finding("missing_code", message))
         return found

@@ -71,9 +71,11 @@ class Header:
         free = [at for at in range(len(self.names)) if at not in chosen and at not in taken]
         numeric = [at for at in free if self.kinds[at] == "number"]
         if len(numeric) > needed and any(self.cells):
-            numeric = [at for at in numeric if at or not _ROW_NAMES.fullmatch(self._folded[0])]
+            numeric = [at for at in numeric if not _ROW_NAMES.fullmatch(self._folded[at])]
         if len(numeric) < needed:
             numeric = [at for at in free if self.kinds[at] == "date"] + numeric
+        if needed and not {"number", "date"} & set(self.kinds):
+            raise SdlineError("No column of numbers was found. Check --delimiter and --header-row.")
         if needed and len(numeric) != needed:
             raise SdlineError(f"Name the columns to use, as with -x and -y. {self._choices()}")
         return [numeric.pop(0) if at is None else at for at in chosen]

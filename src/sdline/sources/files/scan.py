@@ -166,5 +166,6 @@ class Scan:
             *self._sieve.findings(),
             *self._problems.findings(),
             *(finding for reader in self.readers.values() for finding in reader.findings.values()),
+            *(finding for labels in self._labels.values() for finding in labels.findings()),
             *(finding for piles in self._piles.values() for finding in piles.findings()),
         ]

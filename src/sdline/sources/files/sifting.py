@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from sdline.core.findings import Finding
-from sdline.sources.files.asides import judge_row
+from sdline.sources.files.asides import OddRow, judge_row
 from sdline.sources.files.column import ColumnReader, Read
 from sdline.sources.files.grid import FAULT, Chunk, Grid, cell_columns, tidy_text
 from sdline.sources.files.header_search import COMMENT, filled
@@ -21,6 +21,7 @@ DOUBT = "__doubt__"
 """The label of a row that was kept although it may be a total."""
 _GAP = "__gap__"
 _LONGEST_FOOTER = 1000
+_FEW_GAPS = 3
 _LONG_FILE = 2_000_000
 _LEFT_OUT = {
     "total": "Left out {rows} summing up others: {shown}. --keep-totals counts such rows as data.",
@@ -90,37 +91,38 @@ class Sieve:
     def sift(
         self, cells: pl.DataFrame | None, readers: Mapping[int, ColumnReader], *, final: bool
     ) -> pl.DataFrame | None:
-        """The rows of data. The last rows are held back until it is known whether they end the file."""
-        parts = [
-            part
-            for part in (self._held, None if cells is None else self._without_blanks(cells))
-            if part is not None
-        ]
+        """The rows of data. The last few are held back, in case they end the file."""
+        parts = [] if self._held is None else [self._held]
+        parts += [] if cells is None else [self._without_blanks(cells)]
         self._held = None
-        if self.ended or not parts or (frame := pl.concat(parts, how="diagonal")).is_empty():
+        if not any(map(len, parts)):
             return None
+        frame = pl.concat(parts, how="diagonal")
         values, unusual, has_value = self._look(frame, readers)
         labels = self._summary_labels(frame)
-        sure = np.flatnonzero(has_value & ~unusual & labels.is_null().to_numpy())
-        trailing = max(int(sure[-1]) + 1 if len(sure) else 0, len(frame) - _LONGEST_FOOTER)
+        plain = np.flatnonzero(has_value & ~unusual & labels.is_null().to_numpy())
+        trailing = max(int(plain[-1]) + 1 if len(plain) else 0, len(frame) - _LONGEST_FOOTER)
         end = len(frame)
-        if cells is None and not final:  # plain rows follow
+        if cells is None:  # plain rows follow
             trailing = end
         elif not final:
             end = max(trailing - 1, 0)  # the last row of data may be a total without a label
             self._held = frame[end:]
         keep = np.arange(len(frame)) < end
-        named = {int(at): labels[int(at)] for at in labels.head(end).is_not_null().arg_true()}
-        self._drop_asides(frame, np.flatnonzero(unusual & keep), keep, named, trailing)
-        named = {at: label for at, label in named.items() if keep[at]}
-        doubts = self._drop_totals(
-            frame, np.where(keep[:, None], values, np.nan), keep, named, trailing, final
-        )
-        doubt = pl.Series(
-            DOUBT,
-            [doubts.get(at) for at in range(len(frame))] if doubts else [None] * len(frame),
-            pl.String,
-        )
+        self._drop_asides(frame, np.flatnonzero(unusual & keep).tolist(), keep, labels, trailing)
+        named = {at: labels[at] for at in labels.is_not_null().arg_true() if keep[at]}
+        values[~keep] = np.nan
+        gaps = frame[_GAP].arg_true().to_list()
+        set_off = len(gaps) <= _FEW_GAPS and trailing in gaps
+        for at in self._totals.judge(values, named, trailing, set_off=set_off):
+            keep[at] = False
+            self._left_out["total"].add(frame[ROW][at], named.pop(at))
+        doubts = {at: label for at, label in named.items() if is_total(label)}
+        if final and trailing and keep[trailing - 1] and self._numbers and not self._keep_totals:
+            doubts |= self._judge_last_row(frame, trailing - 1, values, keep, gaps)
+        doubt = pl.repeat(None, len(frame), dtype=pl.String, eager=True).alias(DOUBT)
+        if doubts:
+            doubt = doubt.scatter(sorted(doubts), [doubts[at] for at in sorted(doubts)])
         return frame.with_columns(doubt).filter(keep)
 
     def _without_blanks(self, cells: pl.DataFrame) -> pl.DataFrame:
@@ -152,7 +154,7 @@ class Sieve:
         if not self._numbers:
             has_value = count > 1
         title = self._grid.layout.header.cells[0]
-        first = frame["0"].str.contains(f"{COMMENT}|^[-=_]{{3}}") | (frame["0"] == title)
+        first = frame["0"].str.contains(f"{COMMENT}|^[-=_`]{{3}}") | (frame["0"] == title)
         unusual |= first.fill_null(False) | (~has_value & ((count == 1) | frame[_GAP]))
         return values, unusual.to_numpy(), has_value.to_numpy()
 
@@ -164,72 +166,44 @@ class Sieve:
         return frame.select(pl.coalesce(found)).to_series()
 
     def _drop_asides(
-        self,
-        frame: pl.DataFrame,
-        unusual: Sequence[int] | np.ndarray,
-        keep: Mask,
-        named: dict[int, str],
-        trailing: int,
+        self, frame: pl.DataFrame, unusual: list[int], keep: Mask, labels: pl.Series, trailing: int
     ) -> None:
-        layout = self._grid.layout
-        texts = cell_columns(frame)
         in_footer = False
-        rows = frame[list(map(int, unusual))].select(ROW, _GAP, FAULT, *texts).iter_rows()
-        for at, (row, gap, fault, *cells) in zip(map(int, unusual), rows, strict=True):
-            in_footer = at >= trailing and (in_footer or gap)
-            kind: str | None = judge_row(
-                cells,
-                layout,
-                self._numbers or self._numeric,
-                after_gap=gap or in_footer,
-                trailing=at >= trailing,
-                misfit=fault == "misfit",
+        rows = frame.with_columns(labels.alias(DOUBT))[unusual] if unusual else pl.DataFrame()
+        for at, row in zip(unusual, rows.iter_rows(named=True), strict=True):
+            cells = [row[name] for name in cell_columns(frame)]
+            odd = OddRow(
+                cells, row[FAULT] == "misfit", row[_GAP], at >= trailing, in_footer, row[DOUBT]
             )
-            if at in named and kind != "header":
-                labelled_at = cells.index(named[at])
-                if labelled_at in self._numeric or fault == "misfit":
-                    kind = "note" if ":" in named[at][:-1] else "total"
-            if kind is None:
+            if (kind := judge_row(odd, self._grid.layout, self._numbers or self._numeric)) is None:
                 continue
-            keep[at] = False
-            in_footer = at >= trailing
+            keep[at], in_footer = False, odd.trailing and kind != "comment"
             if kind != "rule":
-                self._left_out[kind].add(
-                    row, named[at] if kind == "total" else ", ".join(filled(cells))
-                )
+                shown = row[DOUBT] if kind == "total" else ", ".join(filled(cells))
+                self._left_out[kind].add(row[ROW], shown)
             if kind == "table":
                 keep[at:], self.ended = False, True
                 return
 
-    def _drop_totals(
-        self,
-        frame: pl.DataFrame,
-        values: Floats,
-        keep: Mask,
-        named: dict[int, str],
-        trailing: int,
-        final: bool,
+    def _judge_last_row(
+        self, frame: pl.DataFrame, last: int, values: Floats, keep: Mask, gaps: list[int]
     ) -> dict[int, str]:
-        """Returns the rows that were kept in doubt."""
-        for at in self._totals.judge(values, named, trailing):
-            keep[at] = False
-            self._left_out["total"].add(frame[ROW][at], named.pop(at))
-        doubts = {at: label for at, label in named.items() if is_total(label)}
-        if final and trailing and keep[last := trailing - 1] and not self._keep_totals:
-            is_sum, is_mean = self._totals.closes(values[last])
-            row = frame.row(last, named=True)
-            sample = self._grid.layout.sample[:3]
-            nameless = any(
-                row.get(str(at), "") is None and all(r[at] for r in sample)
-                for at in {0, *self._words[:1]}
-            )
-            shown = ", ".join(str(row[str(at)]) for at in self._numbers)
-            if (is_sum or is_mean) and (nameless or (is_sum and row[_GAP])):
-                keep[last] = False
-                self._left_out["total"].add(row[ROW], shown)
-            elif is_sum:
-                doubts[last] = shown
-        return doubts
+        """It may be a summary with no label, or one that is not known. Returns it if in doubt."""
+        is_sum, is_mean = self._totals.closes(values[last])
+        row = frame.row(last, named=True)
+        sample = self._grid.layout.sample[:3]
+        nameless = any(
+            row.get(str(at), "") is None and all(cells[at] for cells in sample)
+            for at in {0, *self._words[:1]}
+        )
+        earlier = [gap for gap in gaps if gap <= last]
+        set_off = len(earlier) == 1 and earlier[0] > max(last - _FEW_GAPS, 2 * _FEW_GAPS)
+        shown = ", ".join(str(row[str(at)]) for at in self._numbers)
+        if (is_sum or is_mean) and (nameless or earlier == [last]):
+            keep[last] = False
+            self._left_out["total"].add(row[ROW], shown)
+            return {}
+        return {last: shown} if is_sum or set_off else {}
 
     def findings(self) -> list[Finding]:
         return [

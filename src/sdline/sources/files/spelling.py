@@ -28,7 +28,7 @@ _MEASURE = r"[kmµ]?g|[kcm]?m|lbs?|oz|in|ft|mi|m?s|min|h|m?[lL]|°\s?[CF]?|mmHg|
 _PARTS = (
     rf"^(?P<open>\()?\s*(?P<sign>[+-])?\s*(?P<before>{CURRENCY}|%)?\s*(?P<inner>[-+(])?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9.])?)(?P<power>[eE][+-]?[0-9]+|[dD][+-][0-9]+)?"
-    rf"\s*(?P<after>{CURRENCY}|%|‰|{_MEASURE})?(?P<close>\))?\s*(?P<flag>[*#†‡]+)?$"
+    rf"\s*(?P<after>{CURRENCY}|%|‰|{_MEASURE})?(?P<close>[-)])?\s*(?P<flag>[*#†‡]+)?$"
 )
 _GROUPS = "|".join(rf"[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}})+" for gap in ("G", " ", "'"))
 _VALID = rf"^(?:[0-9]*|{_GROUPS}|[1-9][0-9]?(?:,[0-9]{{2}})+G[0-9]{{3}})(?:D[0-9]*)?$"
@@ -39,6 +39,7 @@ VALID: dict[Mark, str] = {
 _LOOKALIKES = {chr(code): plain for code, plain in PLAIN_SIGNS.items()}
 _LOOKALIKES |= dict.fromkeys("\u00a0\u2007\u2009\u202f", " ") | {"’": "'", "％": "%"}
 _LOOKALIKES |= dict.fromkeys("\u200b\u200e\u200f\ufeff", "")
+_LOOKALIKES |= dict(zip("０１２３４５６７８９．，", "0123456789.,", strict=True))
 _TIDY = str.maketrans(_LOOKALIKES)
 _FORCED_TEXT = r"""^(?:'|=")(.*?)"?$"""  # how people make a spreadsheet keep a number as text
 
@@ -72,21 +73,21 @@ def split_numbers(cells: pl.Series) -> pl.DataFrame:
 
 
 def respell(cells: pl.Series, mark: Mark) -> pl.DataFrame:
-    """The columns `plain` (as Python spells it, digits kept; or null), `unit`, `flag`, `bracketed`.
+    """The columns `plain` (as Python spells it, or null), `unit`, `flag`, `accounting`.
 
     >>> respell(pl.Series(["(1.234,50 €)", "7*", "1.5"]), "comma").rows()
     [('-1234.50', '€', None, True), ('7', None, '*', False), (None, None, None, False)]
     """
     sign, inner, digits = pl.col("sign"), pl.col("inner"), pl.col("digits")
-    bracketed = pl.col("close").is_not_null()
+    bracketed, debit = pl.col("close").eq_missing(")"), pl.col("close").eq_missing("-")
     opened = pl.col("open").is_not_null() | inner.eq_missing("(")
     sound = (
         digits.str.contains(VALID[mark])
         & (opened == bracketed)
-        & (pl.sum_horizontal(pl.col("open", "sign", "inner").is_not_null()) <= 1)
+        & (pl.sum_horizontal(pl.col("open", "sign", "inner").is_not_null(), debit) <= 1)
         & (pl.col("before").is_null() | pl.col("after").is_null())
     )
-    negative = bracketed | sign.eq_missing("-") | inner.eq_missing("-")
+    negative = bracketed | debit | sign.eq_missing("-") | inner.eq_missing("-")
     plain = pl.concat_str(
         pl.when(negative).then(pl.lit("-")).otherwise(pl.lit("")),
         digits.str.replace_all("[, ']" if mark == "point" else "[. ']", "").str.replace(",", "."),
@@ -96,7 +97,7 @@ def respell(cells: pl.Series, mark: Mark) -> pl.DataFrame:
         plain=pl.when(sound).then(plain),
         unit=pl.coalesce("before", "after"),
         flag="flag",
-        bracketed=bracketed,
+        accounting=bracketed | debit,
     )
 
 

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from sdline.sources.files import limits
@@ -89,7 +90,7 @@ class Alignment:
         rows = [row for row in rows if len(row) == len(kinds)]
         columns = list(zip(*rows, strict=True))
         spans = [(min(s for s, _ in column), max(e for _, e in column)) for column in columns]
-        apart = all(left[1] < right[0] for left, right in zip(spans, spans[1:], strict=False))
+        apart = all(left[1] < right[0] for left, right in pairwise(spans))
         # Single spaces between cells of equal length line up by chance.
         padded = any(re.search(r"  |\t", record.line.rstrip()) for record in regular)
         self._spans = spans if apart and padded else []

@@ -14,7 +14,7 @@ from sdline.sources.files.spelling import kind_of, respell
 
 
 class FileTable:
-    """`numbers` and `labels` name the columns of the batches. `findings` is whole after one pass."""
+    """`numbers` and `labels` name the columns of the batches. A whole pass fills `findings`."""
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class FileTable:
         self.units = {name: unit for name, unit in units.items() if unit}
 
     def batches(self) -> Iterator[pl.DataFrame]:
-        """Frames of the chosen columns and `ROW`. A cell that cannot be read ends them in a refusal."""
+        """The chosen columns and `ROW`. An unreadable cell ends them in a refusal."""
         findings: list[Finding] = []
         rows = seen = 0
         temporal: dict[str, bool] = {}
@@ -87,7 +87,7 @@ class FileTable:
         own = pl.Series([number])
         mark = self._options.decimal or Evidence.of(own).mark or Evidence.of(cells).mark
         mark = mark or ("comma" if grid.delimiter == ";" and "," in number else "point")
-        plain, unit, flag, bracketed = respell(own, mark).row(0)
-        if plain is None or bracketed:
+        plain, unit, flag, accounting = respell(own, mark).row(0)
+        if plain is None or accounting:
             return text
         return f"{text.removesuffix(number)}{plain}{'%' if unit == '%' else ''}{flag or ''}"

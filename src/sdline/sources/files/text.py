@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import math
 import re
 from collections.abc import Iterator
 from typing import IO, Literal, TypeAlias
@@ -16,7 +17,8 @@ from sdline.sources.files.opening import RawFile
 Place: TypeAlias = Literal["first", "middle", "last"]
 HEAD_BYTES = 2**18
 BLOCK_BYTES = 2**22
-_TAIL_BYTES = 2**13
+_END_BYTES = 2**13
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
@@ -48,18 +50,20 @@ class TextFile:
             for _ in range(20):  # a very wide table still shows a few rows
                 head += self._read(source, 1) if head.count(b"\n") < 20 else b""
         self.head = lines_of(self.decode(head))
-        if _CONTROL.search("".join(self.head[:100])):
+        first_lines = "".join(self.head[:100])
+        if 20 * len(_CONTROL.findall(first_lines)) > len(first_lines):
             raise self._not_text()
         if not any(map(str.strip, self.head)):
             raise SdlineError(f"{raw.name} is empty.")
 
     def _detect(self, data: bytes) -> str:
-        best = charset_normalizer.from_bytes(
-            data, cp_isolation=["utf_8", "utf_16", "cp1252"]
-        ).best()
-        if best is None:
+        # The first that fits is taken: the library's own ranking finds minus signs and asterisks
+        # among digits so unlike prose that it would prefer them garbled.
+        fitting = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+        names = {name for match in fitting for name in match.could_be_from_charset}
+        if not names:
             raise self._not_text()
-        return codecs.lookup(best.encoding).name
+        return codecs.lookup(min(names, key=_ENCODINGS.index)).name
 
     def decode(self, block: bytes) -> str:
         # The head of a file may be plain ASCII, and so say nothing about a later block.
@@ -80,13 +84,14 @@ class TextFile:
             for _ in range(skip_lines):
                 self._read(source, 0)
             place: Place = "first"
-            block = self._read_records(source, HEAD_BYTES)
+            long = self.raw.estimated_size() > BLOCK_BYTES
+            block = self._read_records(source, _END_BYTES if long else HEAD_BYTES)
             if not skip_lines:
                 block = block.removeprefix(codecs.BOM_UTF8)
             while following := self._read_records(source, BLOCK_BYTES):
                 yield block, place
                 block, place = following, "middle"
-            cut = block.rfind(b"\n", 0, max(0, len(block) - _TAIL_BYTES)) + 1
+            cut = block.rfind(b"\n", 0, max(0, len(block) - _END_BYTES)) + 1
             if place == "middle" and cut and not block.count(b'"', cut) % 2:
                 yield block[:cut], place
                 block = block[cut:]

@@ -41,55 +41,62 @@ class Totals:
         self._kept: Counter[str] = Counter()
 
     def add(self, sums: list[float], counts: list[int]) -> None:
-        self._sums += [sums, counts]
+        with np.errstate(all="ignore"):
+            self._sums = self._sums + np.array([sums, counts])
 
-    def judge(self, values: Floats, labels: dict[int, str], trailing: int) -> list[int]:
-        """Those of the labelled rows that are summaries. Rows from `trailing` on end the file."""
-        at = np.array(list(labels), dtype=np.intp)
-        data = values.copy()
-        data[at] = np.nan
+    def judge(
+        self, values: Floats, labels: dict[int, str], trailing: int, *, set_off: bool
+    ) -> list[int]:
+        """Those of the labelled rows that are summaries.
+
+        Rows from `trailing` on end the file, and are `set_off` if a blank row comes before them.
+        """
         at_start = not self._sums[1].any()
-        present = np.isfinite(data)
-        running = self._sums + np.cumsum(np.stack([np.where(present, data, 0), present], 1), 0)
-        if len(values):
-            self._sums = running[-1]
-        if not labels:
-            return []
-        so_far = running[at]
-        section = np.diff(so_far, axis=0, prepend=[self._at_last_summary])
-        self._at_last_summary = so_far[-1]
-        adds_up = np.zeros(len(at), dtype=bool)
-        for sums in (so_far, section, self._sums[None]):
-            is_sum, is_mean = _matches(values[at], sums)
-            adds_up |= is_sum.any(1) | ((is_mean | np.isnan(values[at])).all(1) & is_mean.any(1))
-        names = [label.casefold() for label in labels.values()]
-        seen, agreeing = (
-            Counter(names),
-            Counter(n for n, ok in zip(names, adds_up, strict=True) if ok),
+        rows, names = list(labels), [label.casefold() for label in labels.values()]
+        sums, means = self._advance(values, np.array(rows, dtype=np.intp))
+        agreeing = Counter(
+            name
+            for name, is_sum, is_mean in zip(names, sums, means, strict=True)
+            if is_mean or (is_sum and not re.search(_AVERAGE, name))
         )
-        inside = Counter(name for name, row in zip(names, at, strict=True) if row < trailing)
-        sure = {name for name in seen if _SURE(name)}
-        ending = {name for name in seen if not inside[name] + self._kept[name] and seen[name] < 3}
+        seen = Counter(names)
+        inside = self._kept + Counter(
+            n for n, row in zip(names, rows, strict=True) if row < trailing
+        )
+        ending = {name for name in seen if not inside[name] and seen[name] < 3}
+        in_block = set_off or len(ending) > 2
         summaries = []
-        block_of_statistics = False
-        for name, row in zip(names, at.tolist(), strict=True):
-            opens = at_start and row == 0 and seen[name] == 1
-            plausible = (
-                name in sure or row >= trailing or bool(re.search("total|average|mean", name))
-            )
+        for name, row in zip(names, rows, strict=True):
+            sure = bool(_SURE(name))
+            plausible = sure or row >= trailing or bool(re.search("total|average|mean", name))
             if (
                 (plausible and 2 * agreeing[name] > seen[name] + self._kept[name])
-                or (name in sure and (opens or name in ending))
-                or (name in ending and (block_of_statistics or len(ending) > 2))
+                or (name in ending and (sure or in_block))
+                or (at_start and row == 0 and seen[name] == 1 and is_total(name))
                 or re.match("sub[- ]?total|grand total", name)
             ):
                 summaries.append(row)
-                block_of_statistics = row >= trailing
+                in_block |= row >= trailing
         left_out = set(summaries)
-        self._kept.update(
-            n for n, row in zip(names, at.tolist(), strict=True) if row not in left_out
-        )
+        self._kept.update(n for n, row in zip(names, rows, strict=True) if row not in left_out)
         return summaries
+
+    @np.errstate(all="ignore")
+    def _advance(self, values: Floats, at: NDArray[np.intp]) -> tuple[Mask, Mask]:
+        """Add the other rows. Is each row `at` the sum, or the mean, of its section or of all?"""
+        present = np.isfinite(values)
+        present[at] = False
+        running = self._sums + np.cumsum(np.stack([np.where(present, values, 0), present], 1), 0)
+        self._sums = running[-1]
+        so_far = running[at]
+        section = np.diff(so_far, axis=0, prepend=[self._at_last_summary])
+        self._at_last_summary = so_far[-1] if len(at) else self._at_last_summary
+        sums, means = np.zeros((2, len(at)), dtype=bool)
+        for others in (so_far, section, self._sums[None]):
+            is_sum, is_mean = _matches(values[at], others)
+            sums |= is_sum.any(1)
+            means |= (is_mean | np.isnan(values[at])).all(1) & is_mean.any(1)
+        return sums, means
 
     def closes(self, last: Floats) -> tuple[bool, bool]:
         """Whether the last row that was added is the sum of the others, and whether their mean."""

@@ -2,6 +2,7 @@
 
 import operator
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -123,4 +124,4 @@ class Condition:
 
 
 def _unquoted(text: str) -> str:
-    return re.sub(r"""^(["'`])(.*)\1$""", r"\2", text.strip())
+    return re.sub(r"""^(["'`])(.*)\1$""", r"\2", unicodedata.normalize("NFC", text.strip()))

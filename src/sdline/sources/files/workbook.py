@@ -9,12 +9,14 @@ from contextlib import contextmanager
 from functools import partial
 from typing import IO, Any
 
+import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.sources.files import limits
 from sdline.sources.files.grid import Chunk, Grid
+from sdline.sources.files.header_search import filled
 from sdline.sources.files.layout import find_layout
 from sdline.sources.files.names import folded
 from sdline.sources.files.opening import RawFile
@@ -73,8 +75,8 @@ class Workbook:
                 columns = max(columns, sum((c - 64) * 26**i for i, c in enumerate(letters[::-1])))
         if rows * columns > limits.MOST_SHEET_CELLS:
             raise SdlineError(
-                f"A sheet of {self._raw.name} spans {rows:,} rows by {columns:,} columns; the limit "
-                f"is {limits.MOST_SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
+                f"A sheet of {self._raw.name} spans {rows:,} rows by {columns:,} columns; the "
+                f"limit is {limits.MOST_SHEET_CELLS:,} cells. Delete stray cells, or use CSV."
             )
 
     def rows(self, name: str) -> list[list[Any]]:
@@ -89,11 +91,17 @@ class Workbook:
         return rows
 
     def cells(self) -> list[list[str]]:
+        """Of the first sheet with several columns, since notes often come first."""
+        narrow = []
         for name in self.sheets:
-            rows = [[as_typed(_text(cell)) for cell in row] for row in self.rows(name)]
-            if any(map(any, rows)):
-                return [row if any(row) else [] for row in rows]
-        raise self._empty()
+            texts = ([as_typed(_text(cell)) for cell in row] for row in self.rows(name))
+            rows = [row if any(row) else [] for row in texts]
+            if sum(len(filled(row)) > 2 for row in rows) > 1:
+                return rows
+            narrow += [rows] if any(rows) else []
+        if not narrow:
+            raise self._empty()
+        return narrow[0]
 
     def grid(self, wanted: Sequence[str], options: ReadOptions) -> Grid:
         """The first sheet that has the named columns, or else the first with a table."""
@@ -142,7 +150,7 @@ class SheetGrid(Grid):
         for row, cells in enumerate(self._rows[start:stop], start + 1):
             yield Record(row, [_text(cell) for cell in cells])
 
-    def _cells(self, start: int) -> Any:
+    def _cells(self, start: int) -> pl.DataFrame:
         return self.frame_of(self._records(start, start + _CHUNK_ROWS))
 
     def chunks(self, needed: Sequence[int]) -> Iterator[Chunk]:
