@@ -137,6 +137,7 @@ def test_ways_to_mark_the_treated(yes, no, options, frame):
         (["control", "low", "high"], "unclear who was treated"),
         (["treated", "low", "high"], "unclear who the controls are"),
         (["yes", None], "if blank means untreated"),
+        ([None], "blank in every row"),
         ([0], "nobody is treated"),
     ],
 )
@@ -210,3 +211,12 @@ def test_small_tied_panels_get_a_whole_answer_or_a_refusal(rows, way):
         low, high = values["effect_ci"]
         assert low <= values["effect"] <= high
         assert (values["p"] < 1 - found.level) == (low > 0 or high < 0)
+
+
+def test_a_masked_mark_is_in_neither_group():
+    assert rtm.effect(BEFORE, AFTER, treated=np.ma.masked_array(COIN, LOW)).dropped == 30
+
+
+def test_a_lazy_frame_is_refused():
+    with pytest.raises(SdlineError, match="Collect"):
+        rtm.effect("a", "b", data=pl.LazyFrame({"a": BEFORE, "b": AFTER}), lowest=0.1)

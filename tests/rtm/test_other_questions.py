@@ -160,3 +160,11 @@ def test_awkward_units_get_finite_answers(columns):
 def test_shrink_refusals(columns, cause):
     with pytest.raises(SdlineError, match=cause):
         rtm.shrink(**columns)
+
+
+def test_the_interval_for_the_expected_change_ignores_an_offset():
+    near, far = (
+        rtm.expect(rtm.Population(mean_x=mean, sd_x=1, r=0.5, n=100), below=mean - 1)
+        for mean in (0, 1e12)
+    )
+    assert far.rtm_change_ci == pytest.approx(near.rtm_change_ci, rel=1e-9)

@@ -57,7 +57,9 @@ def _roles(
     column: str, shown: dict[str, str], treated: str | None, control: str | None
 ) -> tuple[str, str | None]:
     arms = [key for key in shown if key != _BLANK]
-    listed = ", ".join(repr(shown[key]) for key in arms[:_MOST_LISTED]) or "only blanks"
+    if not arms:
+        raise SdlineError(f"{column} is blank in every row. Mark who was treated.", about="treated")
+    listed = ", ".join(repr(shown[key]) for key in arms[:_MOST_LISTED])
     listed += f" and {len(arms) - _MOST_LISTED:,} more" if len(arms) > _MOST_LISTED else ""
     if treated is not None and treated == control:
         raise SdlineError(f"{shown[treated]!r} cannot be both treated and control.")

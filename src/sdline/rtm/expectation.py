@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -123,6 +123,16 @@ class _Plan(NamedTuple):
     def rtm_change(self) -> float:
         return (self.slope - 1) * self.distance()
 
+    def centred(self) -> "_Plan":
+        """Measured from the mean, so that a small move of it is not lost to rounding."""
+
+        def moved(value: float | None) -> float | None:
+            return None if value is None else value - self.mean
+
+        old = self.selection
+        selection = old and replace(old, below=moved(old.below), above=moved(old.above))
+        return self._replace(mean=0.0, selection=selection, group_mean=moved(self.group_mean))
+
     def rtm_change_se(self, n: int) -> float:
         """The delta method, for summaries of n unselected normal pairs. Equal SDs move as one."""
         moves = [
@@ -188,7 +198,7 @@ def expect(
         return plan._replace(baselines=count).rtm_change()
 
     rtm_change, trend = plan.rtm_change(), population.mean_y - population.mean_x
-    se = None if population.n is None else plan.rtm_change_se(population.n)
+    se = None if population.n is None else plan.centred().rtm_change_se(population.n)
     z = distributions.normal_critical(level)
     counts = range(1, MOST_BASELINES + 1) if under else ()
     needed = next((count for count in counts if abs(with_baselines(count)) <= (under or 0)), None)

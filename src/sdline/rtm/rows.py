@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.rtm.population import LARGEST, SMALLEST
-from sdline.sources import files
+from sdline.sources import engines, files
 from sdline.sources.frames import any_column, pick
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -78,6 +78,11 @@ def read_rows(
     given, names = {**numbers, **labels}, {role: role for role in (*numbers, *labels)}
     findings: tuple[Finding, ...] = ()
     positions, units = None, {}
+    if engines.is_engine(data):
+        raise SdlineError(
+            f"data is a {type(data).__name__}, but these answers need the rows. Collect the "
+            "columns into a frame first."
+        )
     if data is not None and files.is_file_source(data):
         if not all(name is None or isinstance(name, str) for name in given.values()):
             raise SdlineError("With a file, give each column by its name.")
@@ -146,7 +151,7 @@ def _floats(name: str, values: Any, positions: NDArray[np.int64] | None) -> Floa
 
 
 def _items(name: str, values: Any) -> list[Any]:
-    array = np.asarray(values, dtype=object)
+    array = np.asanyarray(values, dtype=object)
     if array.ndim != 1:
         raise SdlineError(
             f"{name} is {values!r:.60}, not one value a row. To name a column, pass data= too.",
