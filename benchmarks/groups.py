@@ -28,19 +28,16 @@ KEYS: dict[str, Callable[[pl.Series], pl.Series]] = {
     "long text": lambda ids: "customer-account-" + ids.cast(pl.String).str.zfill(10),
 }
 CASES = [
-    *(
-        (key, groups, "normal")
-        for key in ("integer", "text")
-        for groups in (10, 10**3, 10**5, 10**6)
-    ),
-    *(
-        (key, groups, "normal")
-        for key in ("scattered integer", "long text")
-        for groups in (10**3, 10**6)
-    ),
-    ("integer", 10**6, "scores 1 to 5"),
+    *((key, 10**power, "normal") for key in ("integer", "text") for power in (1, 3, 5, 6)),
+    ("scattered integer", 10**3, "normal"),
+    ("long text", 10**3, "normal"),
     ("integer", 10**3, "exact lines in integers"),
     ("integer", 10**3, "exact lines in floats"),
+]
+SLOWER_CASES = [
+    ("scattered integer", 10**6, "normal"),
+    ("long text", 10**6, "normal"),
+    ("integer", 10**6, "scores 1 to 5"),
 ]
 FIRST_CALL = """
 import time, numpy as np, polars as pl, sdline
@@ -95,8 +92,8 @@ def ours(frame: Any, columns: list[str] | None = SUMMARIES) -> Any:
 
 
 def best(work: Callable[[], Any], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
+    times: list[float] = []
+    while len(times) < repeats and sum(times) < 700:
         start = time.perf_counter()
         work()
         times.append(1000 * (time.perf_counter() - start))
@@ -112,8 +109,8 @@ def row(frame: pl.DataFrame) -> list[str]:
     others = peers(frame)
     times = {name: best(work, 1) for name, work in others.items()}
     fastest = min(times, key=times.__getitem__)
-    theirs = min(times[fastest], best(others[fastest], 2))
-    own, whole = best(partial(ours, frame), 3), best(partial(ours, frame, None), 1)
+    theirs = min(times[fastest], best(others[fastest], 5))
+    own, whole = best(partial(ours, frame), 6), best(partial(ours, frame, None), 1)
     ratio = f"{theirs / own:.1f}×" + (" (short of target)" if theirs < TARGET * own else "")
     return [f"{own:.0f}", f"{theirs:.0f} {fastest}", ratio, f"{whole:.0f}"]
 
@@ -121,11 +118,13 @@ def row(frame: pl.DataFrame) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=10**7)
-    rows = parser.parse_args().rows
+    parser.add_argument("--all", action="store_true", help="add cases that take a further minute")
+    arguments = parser.parse_args()
+    rows = arguments.rows
     print(f"{rows:,} rows in a Polars frame\n")
     print("| keys | groups | values | sdline | fastest peer | ratio | sdline, every column |")
     print("|---|---:|---|---:|---|---|---:|")
-    for key, groups, values in CASES:
+    for key, groups, values in CASES + SLOWER_CASES * arguments.all:
         cells = [key, f"{groups:,}", values, *row(made_up(rows, key, groups, values))]
         print(f"| {' | '.join(cells)} |", flush=True)
     script = FIRST_CALL.format(rows=rows, columns=SUMMARIES)

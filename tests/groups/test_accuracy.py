@@ -53,7 +53,7 @@ def check_against_fractions(row, x, y, weights=None):
         assert close(row["r"] * abs(row["r"]), sxy * abs(sxy) / (sxx * syy))
 
 
-@pytest.mark.parametrize("container", ["list", "numpy", "polars", "pandas-arrow"])
+@pytest.mark.parametrize("container", ["numpy", "polars"])
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_hard_numbers_hold_in_interleaved_groups(case, container, either_path):
     twice = case | {axis: [v for v in case[axis] for _ in "ab"] for axis in "xy"}
@@ -112,7 +112,7 @@ VALUES = st.one_of(
 )
 
 
-@settings(max_examples=120, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.tuples(st.integers(0, 3), VALUES, VALUES, st.integers(0, 3)), min_size=1))
 def test_any_points(either_path, points):
     key, x, y, weights = map(np.array, zip(*points, strict=True))

@@ -151,7 +151,7 @@ def test_reading_options(made_up, tmp_path):
 class Batches:
     """Stands in for a long file, whose x is stored differently from batch to batch."""
 
-    numbers, labels, units, estimated_rows = ("x", "y"), ("k",), {}, 0  # noqa: RUF012
+    numbers, labels, units, estimated_rows = ("x", "y"), ("k",), {}, 0
 
     def __init__(self, count, rows):
         self.count, self.rows = count, rows

@@ -47,7 +47,9 @@ def add_rows(
 
 def _as_one_of(values: NDArray[Any], *kinds: Any) -> NDArray[Any]:
     """Contiguous and read-only, in the first kind if in none: each variety is compiled afresh."""
-    view = np.require(values, values.dtype if values.dtype in kinds else kinds[0], "CA").view()
+    view = np.require(
+        values, values.dtype if values.dtype in kinds else kinds[0], ["C", "A"]
+    ).view()
     view.flags.writeable = False
     return view
 
@@ -101,12 +103,12 @@ def _add_rows(
             for at in range(start, start + size):
                 chosen[np.uint64(found)] = at
                 slot = np.uint64(codes[np.uint64(at)] - low - first_slot)
-                found += slot < np.uint64(end_slot - first_slot)
+                found += int(slot < np.uint64(end_slot - first_slot))
             size = found
         for at in range(size):
             row = np.uint64(chosen[np.uint64(at)]) if shared else np.uint64(start + at)
             if far:
-                soon = min(at + _AHEAD, size - 1)
+                soon: Any = min(at + _AHEAD, size - 1)
                 soon = np.int64(chosen[np.uint64(soon)]) if shared else start + soon
                 prefetch(address + 64 * (codes[np.uint64(soon)] - low))
             slot, weight = np.uint64(codes[row] - low), 1.0

@@ -147,7 +147,7 @@ class ExactSums:
             plain.mean_y * step_y,
             plain.sd_x * step_x,
             plain.sd_y * step_y,
-            np.where(unexplained < a * c * 2.0**-53, np.sign(b), plain.r),
+            np.where(unexplained < a * c * 2.0**-53, np.sign(b), np.clip(plain.r, -1, 1)),
             np.sqrt(unexplained / (a * c)),
             b / a * (step_y / step_x),
             at_zero_x / (n * a) * step_y,

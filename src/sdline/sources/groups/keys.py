@@ -121,6 +121,10 @@ def _dense(slots: int, rows: int) -> bool:
     return slots <= max(rows // 4, _FEW_SLOTS)
 
 
+def _may_be_dense(values: NDArray[Any]) -> bool:
+    return _dense(int(values[:100].max()) - int(values[:100].min()), len(values))
+
+
 def _column_codes(name: Any, column: Any, compiled: bool) -> Codes:
     if not len(column):
         return Codes(np.zeros(0, np.int64), 0)
@@ -135,14 +139,15 @@ def _column_codes(name: Any, column: Any, compiled: bool) -> Codes:
 
 def _number_codes(values: NDArray[Any], compiled: bool) -> Codes:
     """For whole numbers, and for floats other than NaN."""
-    if values.dtype.kind != "f":
+    if values.dtype.kind != "f" and _may_be_dense(values):
         pieces = [values[at : at + _PIECE_ROWS] for at in range(0, len(values), _PIECE_ROWS)]
         lows, highs = zip(
             *in_threads(lambda piece: (piece.min(), piece.max()), pieces), strict=True
         )
         low, high = int(min(lows)), int(max(highs))
-        if _dense(high - low + 1, len(values)) and values.dtype != np.uint64:
-            return Codes(values, high - low + 1, low)
+        if _dense(high - low + 1, len(values)) and high < _MOST_SLOTS:
+            signed = values.view(np.int64) if values.dtype == np.uint64 else values
+            return Codes(signed, high - low + 1, low)
     if compiled:
         from sdline.sources.groups.hashing import number_codes
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic
 
 _BYTE, _INT, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
@@ -13,9 +12,9 @@ _BYTE, _INT, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 def _prefetch(_: Any, address: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         signature = ir.FunctionType(ir.VoidType(), [_BYTE.as_pointer(), _INT, _INT, _INT])
-        function = get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=signature)
         pointer = builder.inttoptr(arguments[0], _BYTE.as_pointer())
-        builder.call(function, [pointer, _INT(1), _INT(3), _INT(1)])  # to write; keep; data
+        builder.call(function, [pointer, _INT(0), _INT(3), _INT(1)])  # to read; keep; data
         return context.get_dummy_value()
 
     return types.void(types.int64), generate
@@ -32,5 +31,5 @@ def _reader(stored: Any) -> Any:
     return intrinsic(read)
 
 
-prefetch = intrinsic(_prefetch)
+prefetch: Any = intrinsic(_prefetch)
 byte_at, int_at, word_at = map(_reader, (_BYTE, _INT, _WORD))

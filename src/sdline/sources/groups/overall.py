@@ -30,7 +30,9 @@ def moments_of_group(basis: Basis, group: int) -> Moments:
 
 def _assemble(n: int, means: Any, sxx: Fraction, slope: Fraction, sse: Fraction) -> Moments:
     syy, noise = slope**2 * sxx + sse, Fraction(ROUNDING)
-    return Moments(n, *means, 0, 0, sxx, slope * sxx, syy, noise * sxx, noise * syy).exact()
+    return Moments(
+        n, means[0], means[1], 0, 0, sxx, slope * sxx, syy, noise * sxx, noise * syy
+    ).exact()
 
 
 @np.errstate(all="ignore")
@@ -79,7 +81,7 @@ def between(moments: Moments, units: Units, basis: Basis) -> Moments | None:
             maps.append((start + scale * Fraction(nearest), scale))
         else:
             means.append(rounded[used])
-            maps.append((0, 1))
+            maps.append((Fraction(0), 1))
     found = reduce_exactly(means[0], means[1], basis.n[used].astype(np.int64))
     return found.map_x(*maps[0]).map_y(*maps[1])
 

@@ -5,6 +5,7 @@ Longer text is held as its hash and its length, and is compared in full wherever
 Layouts: https://arrow.apache.org/docs/format/Columnar.html
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from sdline.sources.groups.memory import byte_at, int_at, prefetch, word_at
 from sdline.sources.reducers.compiling import kernel
 
 WORDS, RECORDS, VIEWS, OFFSETS_32, OFFSETS_64 = range(5)
+_WIDTHS = (8, 32, 16, 4, 8)
 
 SLOT, CODE = 4, 3
 """A slot holds a key's two words, the address of its text and one more than its code."""
@@ -24,72 +26,91 @@ _INLINE, _SHORT = 12, 15
 _LONG = -(2**63)  # the sign bit of the second word
 _NULL = 2**62
 _HALF = 2**32 - 1
+_MASKS = (255 * np.tri(16, k=-1, dtype=np.uint8)).view(np.int64)  # keep so many of 16 bytes
+_inlined = partial(kernel, forceinline=True)
 _ODD, _OTHER_ODD = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D
 
 
-@kernel
+@_inlined
+def _stir(word: int) -> Any:
+    product = word * _ODD
+    return product ^ np.int64(np.uint64(product) >> np.uint64(29))
+
+
+@_inlined
 def _mix(first: int, second: int) -> Any:
-    mixed = first * _ODD
-    mixed = (mixed ^ np.int64(np.uint64(mixed) >> np.uint64(32)) ^ second) * _OTHER_ODD
-    return (mixed ^ np.int64(np.uint64(mixed) >> np.uint64(32))) * _ODD
+    return _stir(_stir(first) + second) * _OTHER_ODD
 
 
-@kernel
-def _low_bytes(word: int, count: int) -> int:
-    bits = 4 * min(max(count, 0), 8)
-    return word & ~(-1 << bits << bits)  # in two steps, as a shift of 64 is undefined
-
-
-@kernel
+@_inlined
 def _words(address: int, length: int, readable: int) -> tuple[int, int]:
     """Of the text at `address`, from which `readable` bytes are known to exist."""
     if length > _SHORT:
         hashed = word_at(address + length - 8)
-        for at in range(0, length - 8, 8):
-            hashed = _mix(hashed, word_at(address + at))
+        at = 0
+        while at < length - 8:
+            hashed = _stir(hashed) + word_at(address + at)
+            at += 8
         return hashed, _LONG | length
     first = second = 0
     if readable > _SHORT:
-        first = _low_bytes(word_at(address), length)
-        second = _low_bytes(word_at(address + 8), length - 8)
-    elif length >= 8:
-        first = word_at(address)
-        second = _low_bytes(word_at(address + length - 8) >> 8 * min(16 - length, 7), length - 8)
+        first, second = word_at(address), word_at(address + 8)
+    elif length > 8:
+        first, second = word_at(address), word_at(address + length - 8) >> 8 * (16 - length)
     else:
         for at in range(length):
             first |= byte_at(address + at) << 8 * at
-    return first, second | length << 56
+    return first & _MASKS[length, 0], second & _MASKS[length, 1] | length << 56
 
 
-@kernel
+@_inlined
 def _same_text(one: int, other: int, length: int) -> Any:
-    difference = word_at(one + length - 8) ^ word_at(other + length - 8)
-    for at in range(0, length - 8, 8):
-        difference |= word_at(one + at) ^ word_at(other + at)
-    return difference == 0
+    at = 0
+    while at < length - 8:
+        if word_at(one + at) != word_at(other + at):
+            return False
+        at += 8
+    return word_at(one + length - 8) == word_at(other + length - 8)
+
+
+@_inlined
+def _offsets(layout: int, keys: int, row: int) -> tuple[int, int]:
+    if layout == OFFSETS_32:
+        return int_at(keys + 4 * row), int_at(keys + 4 * row + 4)
+    return word_at(keys + 8 * row), word_at(keys + 8 * row + 8)
 
 
 @kernel
-def _read_plain(place: Any, start: int, size: int, batch: Any) -> Any:
+def _read_plain(place: Any, text: Any, start: int, size: int, batch: Any) -> Any:
     """`_read` in loops with no branch, for the commonest keys. False where these are not such."""
     layout, keys, offset, validity = place
+    row, longest = offset + start, 0
+    if validity or layout == RECORDS:
+        return False
     if layout == WORDS:
         for at in range(size):
-            batch[0, at], batch[1, at] = word_at(keys + 8 * (offset + start + at)), 0
+            batch[0, at], batch[1, at] = word_at(keys + 8 * (row + at)), 0
         return True
-    if layout != VIEWS or validity:
+    if layout == VIEWS:
+        if int_at(keys + 16 * row) > _INLINE:
+            return False
+        for at in range(size):
+            head, tail = word_at(keys + 16 * (row + at)), word_at(keys + 16 * (row + at) + 8)
+            length = head & _HALF
+            batch[0, at] = head >> 32 & _HALF | tail << 32
+            batch[1, at] = tail >> 32 & _HALF | length << 56
+            longest = max(longest, length)
+        return longest <= _INLINE
+    begin, (low, high) = text[0], _offsets(layout, keys, row)
+    if high - low > _SHORT or begin + _offsets(layout, keys, row + size - 1)[1] + 16 > text[1]:
         return False
-    longest = 0
     for at in range(size):
-        view = keys + 16 * (offset + start + at)
-        head, tail = word_at(view), word_at(view + 8)
-        length = head & _HALF
-        batch[0, at], batch[1, at] = (
-            head >> 32 & _HALF | tail << 32,
-            tail >> 32 & _HALF | length << 56,
-        )
+        low, high = _offsets(layout, keys, row + at)
+        length = high - low
+        batch[0, at] = word_at(begin + low) & _MASKS[length & _SHORT, 0]
+        batch[1, at] = word_at(begin + low + 8) & _MASKS[length & _SHORT, 1] | length << 56
         longest = max(longest, length)
-    return longest <= _INLINE
+    return longest <= _SHORT
 
 
 @kernel
@@ -114,10 +135,7 @@ def _read(place: Any, text: Any, start: int, size: int, position: int, batch: An
             first, second = word_at(record), word_at(record + 8)
             address, seen_at = word_at(record + 8 * ADDRESS), word_at(record + 8 * POSITION)
         else:
-            if layout == OFFSETS_32:
-                low, high = int_at(keys + 4 * row), int_at(keys + 4 * row + 4)
-            else:
-                low, high = word_at(keys + 8 * row), word_at(keys + 8 * row + 8)
+            low, high = _offsets(layout, keys, row)
             address = begin + low
             first, second = _words(address, high - low, end - address)
         batch[0, at], batch[1, at] = first, second
@@ -131,12 +149,13 @@ def look_up(
     """Code keys until they end or the table is full. Returns the rows done and the keys known."""
     batch, homes = np.empty((SEEN, BATCH), np.int64), np.empty(BATCH, np.uint64)
     last, shift = np.uint64(len(slots) - 1), np.uint64(64 - round(np.log2(len(slots))))
-    table = np.int64(slots.ctypes.data)
+    table, (layout, keys, offset, _) = np.int64(slots.ctypes.data), place
+    width = _WIDTHS[layout]
     for start in range(0, len(codes), BATCH):
         if count + BATCH > len(seen):
             return start, count
         size = min(BATCH, len(codes) - start)
-        plain = _read_plain(place, start, size, batch)
+        plain = _read_plain(place, text, start, size, batch)
         if not plain:
             _read(place, text, start, size, position, batch)
         for at in range(size):
@@ -148,7 +167,9 @@ def look_up(
                 if batch[1, at] < 0:
                     prefetch(slots[homes[at], ADDRESS])
                     prefetch(slots[homes[at], ADDRESS] + (batch[1, at] ^ _LONG) - 1)
+        coming = keys + width * (offset + start + BATCH)
         for at in range(size):
+            prefetch(coming + width * at)  # so that memory works while the table is searched
             first, second, slot = batch[0, at], batch[1, at], homes[at]
             while True:
                 code = slots[slot, CODE] - 1
@@ -177,7 +198,7 @@ def recode(codes: Any, new_codes: Any) -> None:
 
 
 @kernel
-def _text_of(seen: Any, code: int) -> tuple[int, int]:
+def _text_of(seen: Any, code: int) -> tuple[Any, Any]:
     """Its address and length. Short text lies in the record itself."""
     second = seen[code, 1]
     if second < 0:

@@ -17,7 +17,8 @@ from sdline.core.result import Result
 from sdline.core.summary import Interval, Summary
 from sdline.sources.blocks import Block
 from sdline.sources.groups import overall
-from sdline.sources.groups.keys import Keys, listed
+from sdline.sources.groups.keys import Keys, encode, hashable, listed, take_keys
+from sdline.sources.groups.records import overall_findings, records
 from sdline.sources.groups.rows import Grouped, Rows, RowsInMemory
 from sdline.sources.groups.settling import Corrections, Units, basis_of
 from sdline.sources.groups.table import Columns, frame_of
@@ -58,8 +59,6 @@ class GroupFits(Result):
         A constant column must have a sum of squares of exactly 0. A `basis` that was worked out
         with more care than float moments allow is used as it is. `known` holds further fields.
         """
-        from sdline.sources.groups.keys import encode, take_keys
-
         order = np.argsort(encode(keys).slots())
 
         def ordered(values: Any) -> Any:
@@ -94,8 +93,6 @@ class GroupFits(Result):
 
     def to_dict(self) -> list[dict[str, Any]]:  # type: ignore[override]
         """One flat object per group, ready for JSON."""
-        from sdline.sources.groups.records import records
-
         return records(self)
 
     def __repr__(self) -> str:
@@ -117,8 +114,6 @@ class GroupFits(Result):
 
     @cached_property
     def _places(self) -> dict[Any, int]:
-        from sdline.sources.groups.keys import hashable
-
         columns = [map(hashable, listed(column)) for column in self.grouped.keys.values()]
         keys = columns[0] if len(columns) == 1 else zip(*columns, strict=True)
         return {key: place for place, key in enumerate(keys)}
@@ -155,6 +150,8 @@ class GroupFits(Result):
 
     @cached_property
     def _parts(self) -> tuple[Moments, Moments] | None:
+        if self.corrections.refusals:  # a group's spread is beyond floats, and so unknown
+            return None
         between = overall.between(self.grouped.moments, self.units, self.basis)
         if between is None:
             return None
@@ -169,15 +166,13 @@ class GroupFits(Result):
     @cached_property
     def pooled(self) -> Summary | None:
         """All points as one sample, as `fit` gives it. None where there is no line."""
-        if self._parts is None:
-            return None
-        moments, rows = overall.pooled(*self._parts), self.rows
+        moments, rows = self._parts and overall.pooled(*self._parts), self.rows
         cloud: Block | None = rows.block if isinstance(rows, RowsInMemory) else None
-        if rows is not None and (cloud is not None or not _trusted(moments)):
+        if rows is not None and (cloud is not None or moments is None or not _trusted(moments)):
             with suppress(SdlineError):
                 return summarize(rows.blocks, self.ddof, cloud=cloud, **self.labels())
             return None
-        return self._summary(moments, dropped=int(self.grouped.dropped.sum()))
+        return moments and self._summary(moments, dropped=int(self.grouped.dropped.sum()))
 
     @cached_property
     def _within_counted(self) -> Summary | None:
@@ -196,7 +191,7 @@ class GroupFits(Result):
     @property
     def within_slope_ci(self) -> Interval | None:
         """That of the analysis of covariance, which takes the groups to share slope and spread."""
-        return self._within_counted and self._within_counted.slope_ci
+        return None if self._within_counted is None else self._within_counted.slope_ci
 
     @cached_property
     def between(self) -> Summary | None:
@@ -205,8 +200,6 @@ class GroupFits(Result):
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
-        from sdline.sources.groups.records import overall_findings
-
         return (*self.notes, *overall_findings(self))
 
 

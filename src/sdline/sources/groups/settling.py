@@ -104,7 +104,7 @@ def _correct(
         basis = sums.basis(piece, ddof, float(units.scale_x), float(units.scale_y))
         found.patches.append((groups[piece], basis))
     for place in np.flatnonzero(ready & ~modest):
-        moments = units.exactly(sums.moments(place))
+        moments = units.exactly(sums.moments(int(place)))
         basis = Basis(moments.n, ddof, *[np.nan] * (len(Basis._fields) - 2))
         try:
             if moments.sxx:

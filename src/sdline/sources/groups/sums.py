@@ -28,7 +28,8 @@ class Codes(NamedTuple):
     low: int = 0
 
     def slots(self) -> Indices:
-        return np.subtract(self.values, self.low, dtype=np.int64)
+        slots: Indices = np.subtract(self.values, self.low, dtype=np.int64)
+        return slots
 
 
 class Reduced(NamedTuple):

@@ -144,9 +144,9 @@ def _finished(values: NDArray[Any]) -> NDArray[Any]:
     """A copy for the caller, with no infinity and no negative zero."""
     if values.dtype.kind != "f":
         return values.copy()
-    values = values + 0.0
-    values[np.isinf(values)] = np.nan
-    return values
+    finished: NDArray[Any] = values + 0.0
+    np.putmask(finished, np.isinf(finished), np.nan)
+    return finished
 
 
 def _for_pandas(column: Any) -> Any:

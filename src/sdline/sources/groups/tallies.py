@@ -146,7 +146,7 @@ def _add_rows(tallies: Tallies, block: Block, codes: Codes, span: slice) -> Floa
     return np.delete(sums, last_runs, axis=0)
 
 
-def _gaps(values: NDArray[Any], origins: Floats) -> Floats:
+def _gaps(values: NDArray[Any], origins: Floats) -> Any:
     if values.dtype.kind in "iu" and values.itemsize == 8:
         high, low = split_integers(values)
         return (high - origins) + low
