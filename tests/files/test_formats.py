@@ -14,7 +14,7 @@ import polars as pl
 import pytest
 
 from sdline import SdlineError
-from sdline.sources.files import limits, read_cells, read_lines, read_table
+from sdline.sources.files import InMemory, limits, read_cells, read_lines, read_table
 from tests.files.helpers import pairs, read, saved, xlsx
 
 PAIRS = [(1, 2.5), (2, None), (4, 7.25)]
@@ -116,6 +116,12 @@ def test_several_files_are_one_table(tmp_path):
     (tmp_path / "c.csv").write_text("x,z\n1,2\n")
     with pytest.raises(SdlineError, match=r"c\.csv: There is no column 'y'"):
         read_table(tmp_path / "*.csv", ["x", "y"])
+
+
+def test_files_in_different_units_are_refused():
+    files = [InMemory(unit, f"x,y\n{unit},kg\n1,2\n".encode()) for unit in ("cm", "mm")]
+    with pytest.raises(SdlineError, match="x is in mm in mm, but in cm"):
+        read_table(files, ["x", "y"])
 
 
 def test_standard_input_can_be_read_again(monkeypatch):

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from sdline import SdlineError
-from sdline.sources.files import delimited, text, typed
+from sdline.sources.files import delimited, sifting, text, typed
 from tests.files.helpers import pairs, read, table
 from tests.files.test_formats import parquet
 
@@ -27,14 +27,24 @@ def with_late(*lines, end=""):
     return "\n".join(["who,x,y,z", *LINES[:LATE], *lines, *LINES[LATE:], end])
 
 
-@pytest.mark.parametrize("late", ["n1,1,2.5,0", '"a, b",NA,"2",0'])
-def test_a_clean_file_streams_through_polars(monkeypatch, late):
+@pytest.mark.parametrize(
+    "content",
+    [
+        with_late("n1,1,2.5,0"),
+        with_late('"a, b",NA,"2",0'),
+        with_late("n1,1,2,0").replace(",", " "),
+        "x y\n" + "".join(f"{x:6} {y:6} \n" for x, y in [*PAIRS[:LATE], (1, 2), *PAIRS[LATE:]]),
+    ],
+    ids=["plain", "quoted", "spaced", "aligned"],
+)
+def test_a_clean_file_streams_through_polars(monkeypatch, content):
     by_python = []
     lines_of = delimited.lines_of
     monkeypatch.setattr(delimited, "lines_of", lambda t: by_python.append(len(t)) or lines_of(t))
-    sizes = [len(batch) for batch in table(with_late(late)).batches()]
-    assert sum(sizes) == ROWS + 1
-    assert max(sizes) < ROWS / 3
+    batches = list(table(content).batches())
+    rows = [row for batch in batches for row in batch.select("x", "y").rows()]
+    assert rows[:LATE] + rows[LATE + 1 :] == PAIRS
+    assert max(map(len, batches)) < ROWS / 3
     assert sum(by_python) < 2000
 
 
@@ -82,6 +92,11 @@ def test_a_footer_is_left_out_and_reported(end):
 def test_a_late_fault_is_refused_with_its_row(lines, message):
     with pytest.raises(SdlineError, match=message):
         pairs(with_late(*lines))
+
+
+def test_in_a_very_long_file_a_total_is_found_by_its_size(monkeypatch):
+    monkeypatch.setattr(sifting, "_LONG_FILE", 0)
+    assert pairs(with_late(f"Total,{sum(range(LATE))},7,0")) == PAIRS
 
 
 def test_a_late_cell_settles_the_whole_column():

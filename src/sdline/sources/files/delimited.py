@@ -34,6 +34,14 @@ def _candidates(lines: Sequence[str], stated: str | None) -> list[str]:
     return [SPACES, WIDE_SPACES] if delimiter == SPACES else [delimiter]
 
 
+def _single_spaced(block: bytes) -> bytes:
+    """With one space between cells, and none at either end of a line."""
+    codes = np.frombuffer(block.replace(b"\t", b" ").replace(b"\r\n", b"\n"), np.uint8)
+    space, line_end = codes == ord(" "), codes == ord("\n")
+    codes = codes[~(space & np.append(True, (space | line_end)[:-1]))]
+    return codes.tobytes().replace(b" \n", b"\n")
+
+
 def text_cells(file: TextFile, options: ReadOptions) -> list[list[str]]:
     """Split by the first delimiter that gives most rows the same few cells."""
     lines = file.lines()
@@ -69,6 +77,11 @@ class DelimitedGrid(Grid):
             found = "number" in header.kinds and all(name in header for name in wanted)
             if len(lines) == len(file.head) or (found and len(self.layout.sample) > 100):
                 break  # otherwise a long preamble may hide the table
+        # Where words are aligned, a cell's place on its line may decide its column.
+        aligned_words = "text" in header.kinds and any("  " in line for line in lines[-50:])
+        self._suits_polars = not is_spaced(self.delimiter) or (
+            self.delimiter == SPACES and not aligned_words and "date" not in header.kinds
+        )
         line_length = sum(map(len, file.head)) / len(file.head)
         self.estimated_rows = round(file.raw.estimated_size() / line_length)
 
@@ -77,7 +90,7 @@ class DelimitedGrid(Grid):
         for block, place in self._file.blocks(row - 1):
             lines = count_byte(block, "\n")
             cells = functools.partial(self._cells, block, row, lines)
-            if place == "middle" and not is_spaced(self.delimiter):
+            if place == "middle" and self._suits_polars:
                 yield Chunk(cells, functools.partial(self._parse, block, row, lines))
             else:
                 yield Chunk(cells, last=place == "last")
@@ -85,7 +98,7 @@ class DelimitedGrid(Grid):
 
     def _cells(self, block: bytes, row: int, lines: int) -> pl.DataFrame:
         every = dict.fromkeys(range(len(self.layout.header.names)), pl.String)
-        worthwhile = lines > _FIRST_LINES and not is_spaced(self.delimiter)
+        worthwhile = lines > _FIRST_LINES and self._suits_polars
         if worthwhile and (frame := self._parse(block, row, lines, every)) is not None:
             return tidy_text(frame).with_columns(pl.lit(None, pl.String).alias(FAULT))
         return self.frame_of(split_lines(lines_of(self._file.decode(block)), self.delimiter, row))
@@ -93,6 +106,10 @@ class DelimitedGrid(Grid):
     def _parse(self, block: bytes, row: int, lines: int, types: Types) -> pl.DataFrame | None:
         """None unless each line is one row with a cell for each column."""
         quoted = b'"' in block
+        if self.delimiter == SPACES:
+            if quoted:
+                return None
+            block = _single_spaced(block)
         width = len(self.layout.header.names)
         if len(types) < width and b"#" in block and (b"\n#" in block or block.startswith(b"#")):
             return None  # a comment may look like data in the columns that are asked for

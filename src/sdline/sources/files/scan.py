@@ -53,7 +53,7 @@ class Scan:
         self._piles = {at: Piles(self.readers[at].name) for at in self._numbers}
         self._problems = Problems(grid)
         self.rows_seen = 0
-        self.values_seen: dict[Condition, list[str]] = {}
+        self._values_seen: dict[Condition, list[str]] = {}
 
     def _compares_values(self, condition: Condition) -> bool:
         kind = self._grid.layout.header.kinds[condition.at]
@@ -150,15 +150,24 @@ class Scan:
                     meets = condition.on_labels(cells).zip_with(read.unreadable, meets)
             else:
                 meets = condition.on_labels(self._labels[condition.at].read(cells))
-            if condition not in self.values_seen:
+            if condition not in self._values_seen:
                 seen = cells.drop_nulls().unique(maintain_order=True).head(_VALUES_SHOWN)
-                self.values_seen[condition] = (
+                self._values_seen[condition] = (
                     seen.cast(pl.String).str.strip_prefix(STORED).to_list()
                 )
             keep &= meets
         for at in {condition.at for condition in self._by_value if condition.orders}:
             self._add_unreadable(frame, at, reads[at].unreadable & keep.is_null())
         return keep
+
+    def what_is_held(self) -> str:
+        """The first values of each column that a condition tests."""
+        names = self._grid.layout.header.names
+        return "; ".join(
+            f"{names[condition.at]} holds {', '.join(map(repr, values)) or 'nothing'}"
+            + (" and perhaps more" if len(values) == _VALUES_SHOWN else "")
+            for condition, values in self._values_seen.items()
+        )
 
     def findings(self) -> list[Finding]:
         return [

@@ -1,6 +1,7 @@
 """The chosen columns of one or more files, as a stream."""
 
-import dataclasses
+import functools
+import re
 from collections.abc import Iterator, Sequence
 
 import polars as pl
@@ -10,7 +11,11 @@ from sdline.core.findings import Finding
 from sdline.sources.files.marks import Evidence
 from sdline.sources.files.options import ReadOptions
 from sdline.sources.files.scan import Scan, Selection
-from sdline.sources.files.spelling import kind_of, respell
+from sdline.sources.files.spelling import Mark, kind_of, respell
+
+_COMPARISONS = "<>=≤≥ "
+_SIMPLE = re.compile(r"-?(?![1-9]\d{0,2}[.,]\d{3}$)\d*(?:[.,]\d+)?", re.A)
+"""Numbers that need no knowledge of the file."""
 
 
 class FileTable:
@@ -27,23 +32,26 @@ class FileTable:
         self.numbers, self.labels = tuple(numbers), tuple(labels)
         self.findings: tuple[Finding, ...] = ()
         self.estimated_rows = sum(selection.grid.estimated_rows for selection in selections)
-        first = selections[0]
-        readers = Scan(first, options).readers
-        units = {
-            name: first.grid.layout.units.get(at) or readers[at].unit
-            for name, at in first.numbers.items()
-        }
-        self.units = {name: unit for name, unit in units.items() if unit}
+        self.units: dict[str, str] = {}
+        for selection in selections:
+            readers = Scan(selection, options).readers
+            for name, at in selection.numbers.items():
+                unit = selection.grid.layout.units.get(at) or readers[at].unit
+                if unit and self.units.setdefault(name, unit) != unit:
+                    raise SdlineError(
+                        f"{name} is in {unit} in {selection.grid.name}, but in {self.units[name]} "
+                        "in an earlier file. Convert them to one unit."
+                    )
 
     def batches(self) -> Iterator[pl.DataFrame]:
         """The chosen columns and `ROW`. An unreadable cell ends them in a refusal."""
         findings: list[Finding] = []
-        rows = seen = 0
+        kept = seen = 0
         temporal: dict[str, bool] = {}
         for selection in self._selections:
             scan = Scan(selection, self._options)
             for batch in scan.batches():
-                rows += len(batch)
+                kept += len(batch)
                 for name in self.numbers:
                     is_time = batch[name].dtype.is_temporal()
                     if batch[name].count() and temporal.setdefault(name, is_time) != is_time:
@@ -51,25 +59,22 @@ class FileTable:
                 yield batch
             seen += scan.rows_seen
             prefix = f"{selection.grid.name}: " if len(self._selections) > 1 else ""
-            findings += [
-                dataclasses.replace(f, message=prefix + f.message) for f in scan.findings()
-            ]
+            findings += [Finding(found.kind, prefix + found.message) for found in scan.findings()]
         if not seen:
             raise SdlineError(f"{selection.grid.name} has no rows of data.")
-        if not rows:
-            names = selection.grid.layout.header.names
-            holds = "; ".join(
-                f"{names[condition.at]} holds {', '.join(map(repr, values)) or 'nothing'}"
-                + (" and more" if len(values) > 5 else "")
-                for condition, values in scan.values_seen.items()
-            )
-            raise SdlineError(
-                f"No row meets {' and '.join(self._options.where)}: {holds}.", about="where"
-            )
+        if not kept:
+            conditions = " and ".join(self._options.where)
+            raise SdlineError(f"No row meets {conditions}: {scan.what_is_held()}.", about="where")
         self.findings = tuple(findings)
 
     def collect(self) -> pl.DataFrame:
         batches = list(self.batches())
+        for name in self.numbers:  # a batch with no values has no type of its own
+            dtype = next(
+                (batch[name].dtype for batch in batches if batch[name].count()), pl.Float64
+            )
+            nothing = pl.lit(None, dtype).alias(name)
+            batches = [b if b[name].count() else b.with_columns(nothing) for b in batches]
         return pl.concat(batches, how="vertical_relaxed", rechunk=True)
 
     def plain_number(self, text: str) -> str:
@@ -77,17 +82,22 @@ class FileTable:
 
         A percent sign and a leading `<` or `>` stay. Any other text comes back unchanged.
         """
-        number = text.lstrip("<>=≤≥ ")
+        number = text.lstrip(_COMPARISONS)
         if kind_of(number) != "number":
             return text
-        grid = self._selections[0].grid
-        cells = pl.Series(
-            [c.lstrip("<>=≤≥ ") for row in grid.layout.sample for c in row], dtype=pl.String
-        )
-        own = pl.Series([number])
-        mark = self._options.decimal or Evidence.of(own).mark or Evidence.of(cells).mark
-        mark = mark or ("comma" if grid.delimiter == ";" and "," in number else "point")
-        plain, unit, flag, accounting = respell(own, mark).row(0)
+        if _SIMPLE.fullmatch(number):
+            return text.replace(",", ".")
+        cell = pl.Series([number])
+        mark = self._options.decimal or Evidence.of(cell).mark or self._usual_mark
+        plain, unit, flag, accounting = respell(cell, mark).row(0)
         if plain is None or accounting:
             return text
         return f"{text.removesuffix(number)}{plain}{'%' if unit == '%' else ''}{flag or ''}"
+
+    @functools.cached_property
+    def _usual_mark(self) -> Mark:
+        grid = self._selections[0].grid
+        cells = [cell.lstrip(_COMPARISONS) for row in grid.layout.sample for cell in row]
+        found = Evidence.of(pl.Series(cells, dtype=pl.String))
+        by_custom = grid.delimiter == ";" and "," in (found.open_cell or "")
+        return found.mark or ("comma" if by_custom else "point")

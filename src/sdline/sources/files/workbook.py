@@ -47,8 +47,8 @@ class Workbook:
             yield
         except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError):
             raise SdlineError(
-                f"{self._raw.name} is cut short, damaged, locked or not a workbook. Save it again "
-                "as xlsx or CSV, without a password."
+                f"{self._raw.name} is cut short, damaged, locked, too large or not a workbook. "
+                "Save it again as xlsx or CSV, without a password."
             ) from None
 
     def _check_archive(self, stream: IO[bytes]) -> bool:
