@@ -1,6 +1,5 @@
 """Any one-dimensional run of values as a NumPy array, with no digit lost and no needless copy."""
 
-import datetime as dt
 import math
 import numbers
 from collections.abc import Mapping, Set
@@ -12,12 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdline.core.errors import SdlineError
-from sdline.core.values import TICKS_PER_DAY, days, is_date
+from sdline.core.values import TICKS_PER_DAY, days, is_date, is_duration
 
 WHOLE_FLOATS = 2**53
 """Floats hold every integer up to this size."""
 
 _WIDEST_SPAN = 2**64
+_FINEST_STEPS = 2**4096  # sums of fractions with no common step below this take too long
 _LOW_BITS = 2**32 - 1
 
 
@@ -31,6 +31,14 @@ class Column(NamedTuple):
     scale: Fraction | int = 1
     dates: bool = False
     unit: str = ""
+    unrounded: NDArray[np.object_] | None = None
+    """The true values as fractions, where they have too many digits for `values`."""
+
+    def fractions(self, which: NDArray[np.bool_]) -> list[Fraction]:
+        """The true values of some rows, none of them missing."""
+        if self.unrounded is not None:
+            return list(self.unrounded[which])
+        return [self.origin + self.scale * Fraction(v) for v in self.values[which].tolist()]
 
     def less(self, centre: Fraction) -> NDArray[np.float64]:
         """True values minus `centre`, as floats that are NaN where missing."""
@@ -123,7 +131,7 @@ def _from_objects(name: str, values: NDArray[Any], masked: NDArray[np.bool_] | N
     rows = np.flatnonzero(~missing)
     items = values[rows]
     exact = [_exact(name, item, int(row)) for row, item in zip(rows, items, strict=True)]
-    kinds = {(is_date(item), _is_duration(item)) for item in items}
+    kinds = {(is_date(item), is_duration(item)) for item in items}
     if len(kinds) > 1:
         raise SdlineError(f"{name} mixes dates, durations or numbers. Give one kind of value.")
     dates, durations = kinds.pop() if kinds else (False, False)
@@ -133,9 +141,10 @@ def _from_objects(name: str, values: NDArray[Any], masked: NDArray[np.bool_] | N
     steps = 1
     for denominator in {value.denominator for value in exact}:
         steps = math.lcm(steps, denominator)
-        if span * steps >= _WIDEST_SPAN:
+        if steps >= _FINEST_STEPS:
             break
     raw: NDArray[Any]
+    unrounded = None
     if span * steps < _WIDEST_SPAN and steps < _WIDEST_SPAN:
         start, scale = int(origin * steps), Fraction(1, steps)
         raw = np.zeros(len(values), dtype=np.uint64)
@@ -145,7 +154,11 @@ def _from_objects(name: str, values: NDArray[Any], masked: NDArray[np.bool_] | N
         origin, scale = (origin if span < abs(origin) else Fraction(0)), Fraction(1)
         raw = np.zeros(len(values))
         raw[rows] = [float(value - origin) for value in exact]
-    return Column(name, raw, missing, origin, scale, dates, "day" if dates or durations else "")
+        if steps < _FINEST_STEPS:
+            unrounded = np.zeros(len(values), dtype=object)
+            unrounded[rows] = exact
+    unit = "day" if dates or durations else ""
+    return Column(name, raw, missing, origin, scale, dates, unit, unrounded)
 
 
 def _is_missing(item: Any) -> bool:
@@ -158,13 +171,9 @@ def _is_missing(item: Any) -> bool:
     )
 
 
-def _is_duration(item: Any) -> bool:
-    return isinstance(item, dt.timedelta | np.timedelta64)
-
-
 def _exact(name: str, item: Any, row: int) -> Fraction:
     where = f"in row {row} (counting from 0)"
-    if is_date(item) or _is_duration(item):
+    if is_date(item) or is_duration(item):
         return days(item)
     if not isinstance(item, numbers.Real | Decimal | np.bool_):
         shown = str(item) if isinstance(item, str) else item

@@ -13,6 +13,8 @@ INFERENCE = (
     *("slope_ci", "intercept_ci", "r_ci", "sd_line_slope_ci"),
 )
 
+_CLOSE_FIT = 1e-3  # √(1 − r²)
+
 
 @np.errstate(all="ignore")
 def lines(basis: Basis) -> dict[str, Any]:
@@ -22,10 +24,14 @@ def lines(basis: Basis) -> dict[str, Any]:
     drawn_slope = formulas.drawn_slope_x_on_y(directed_r, sd_x, sd_y)
     sd_line_slope = formulas.sd_line_slope(np.sign(directed_r), sd_x, sd_y)
 
-    def intercept_of(other_slope: Value) -> Value:
-        # On an exact line all three coincide, and the basis has that intercept to the last digit.
+    def intercept_of(other_slope: Value, steeper_by: Value) -> Value:
+        """`steeper_by` is its excess over the slope of y on x, as a share of itself."""
+        # In a close fit the lines nearly coincide, and the basis has one intercept to every digit.
+        beside = formulas.intercept(other_slope * steeper_by, mean_x, basis.intercept)
         fresh = formulas.intercept(other_slope, mean_x, mean_y)
-        return np.where((basis.alienation == 0) & (sd_y > 0), basis.intercept, fresh)
+        return np.where(basis.alienation < _CLOSE_FIT, beside, fresh)
+
+    unexplained = basis.alienation**2
 
     return {
         "slope": basis.slope,
@@ -33,9 +39,9 @@ def lines(basis: Basis) -> dict[str, Any]:
         "slope_x_on_y": basis.slope_x_on_y,
         "intercept_x_on_y": basis.intercept_x_on_y,
         "drawn_slope_x_on_y": drawn_slope,
-        "drawn_intercept_x_on_y": intercept_of(drawn_slope),
+        "drawn_intercept_x_on_y": intercept_of(drawn_slope, unexplained),
         "sd_line_slope": sd_line_slope,
-        "sd_line_intercept": intercept_of(sd_line_slope),
+        "sd_line_intercept": intercept_of(sd_line_slope, unexplained / (1 + abs(basis.r))),
         "r_squared": basis.r**2,
         "rms_error": formulas.rms_error(sd_y, basis.alienation),
         "rms_error_x": np.where(sd_y > 0, formulas.rms_error(sd_x, basis.alienation), np.nan),

@@ -4,6 +4,7 @@ The fields are floats from a quick reducer, fractions from the exact one, or arr
 per group. Merging and mapping are done in fractions, so they add no error of their own.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple, Self
 
@@ -44,6 +45,15 @@ class Moments(NamedTuple):
         offset_x, offset_y = u / n, v / n
         sxx, sxy, syy = uu - u * offset_x, uv - u * offset_y, vv - v * offset_y
         return cls(n, *origin, offset_x, offset_y, sxx, sxy, syy, rounding * uu, rounding * vv)
+
+    @classmethod
+    def of_fractions(
+        cls, xs: Sequence[Fraction], ys: Sequence[Fraction], counts: Sequence[int]
+    ) -> Self:
+        """Slowly and exactly, for values that no array of numbers can hold."""
+        rows = zip(xs, ys, counts, strict=True)
+        terms = ((w * x, w * y, w * x * x, w * x * y, w * y * y) for x, y, w in rows)
+        return cls.from_sums(sum(counts), (0, 0), tuple(map(sum, zip(*terms, strict=True))))
 
     @classmethod
     def point(cls, x: Fraction, y: Fraction, count: int = 1) -> "Moments":
@@ -113,7 +123,8 @@ class Moments(NamedTuple):
                 rest = rest._replace(syy=rest.syy - rest.sse)
             else:
                 spreads.append((rest.sse, sse_noise))
-        if any(spread < -noise for spread, noise in spreads):
+        two_off_a_line = rest.n == 2 and rest.sxx > 0 and rest.sse != 0
+        if two_off_a_line or any(spread < -noise for spread, noise in spreads):
             raise ContradictionError(
                 f"The point {point} cannot be in this sample: no data would give the summaries "
                 "left without it. Check the point and the summaries."
@@ -177,10 +188,10 @@ class Basis(NamedTuple):
             basis = cls.of(moments, ddof)
         if type(moments.sxx) is float:
             return basis
-        return cls(n, ddof, *map(_representable, cls._fields[2:], basis[2:]))
+        return cls(n, ddof, *map(representable, cls._fields[2:], basis[2:]))
 
 
-def _representable(name: str, value: Value) -> float:
+def representable(name: str, value: Value) -> float:
     try:
         number = float(value)
         if number or not value or name == "alienation":

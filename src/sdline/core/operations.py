@@ -1,11 +1,12 @@
 """Exact operations on summaries: the arithmetic is in fractions, and only the result is rounded."""
 
+from collections.abc import Sized
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal
 
 from sdline.core import formulas
 from sdline.core.errors import SdlineError
-from sdline.core.moments import Moments
+from sdline.core.moments import Moments, representable
 from sdline.core.values import exact_value
 
 if TYPE_CHECKING:
@@ -31,11 +32,9 @@ def rescale(
         raise SdlineError(f"times is 0, which would make {axis} constant. Use another factor.")
     moments = summary.exact_moments()
     span = getattr(summary, f"range_{axis}")
-    changes = {
-        f"unit_{axis}": unit,
-        f"dates_{axis}": False,
-        f"range_{axis}": span and tuple(sorted(float(add + times * Fraction(v)) for v in span)),
-    }
+    if span is not None:
+        span = tuple(sorted(representable(axis, add + times * Fraction(end)) for end in span))
+    changes = {f"unit_{axis}": unit, f"dates_{axis}": False, f"range_{axis}": span}
     mapped = moments.map_x(add, times) if axis == "x" else moments.map_y(add, times)
     return _rebuild(summary, mapped, **changes)
 
@@ -54,6 +53,10 @@ def pool(first: "Summary", second: "Summary") -> "Summary":
         _require_n(summary, "Pooling")
     changes: dict[str, Any] = {}
     for axis in "xy":
+        if getattr(first, f"dates_{axis}") != getattr(second, f"dates_{axis}"):
+            raise SdlineError(
+                f"{axis} holds dates in one sample and numbers in the other. Pool like with like."
+            )
         unit, other_unit = (getattr(summary, f"unit_{axis}") for summary in (first, second))
         if unit and other_unit and unit != other_unit:
             raise SdlineError(
@@ -101,7 +104,7 @@ def edit(
 
 
 def _point(summary: "Summary", point: tuple[Any, Any]) -> tuple[Fraction, Fraction]:
-    if len(point) != 2:
+    if not isinstance(point, Sized) or len(point) != 2:
         raise SdlineError(f"{point!r} is not a point. Give it as (x, y).")
     typed = summary.range_x is None and summary.dropped is None
     return (

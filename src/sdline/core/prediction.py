@@ -1,5 +1,6 @@
 """Predictions from either regression line, for one value or many."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar, Literal
@@ -67,10 +68,17 @@ class Prediction(Result):
 def predict(summary: Summary, given: Any, target: Literal["x", "y"]) -> Prediction:
     if target == "x" and summary.r is None:
         raise SdlineError(f"{summary.name_y} is constant, so it cannot predict {summary.name_x}.")
-    source = "x" if target == "y" else "y"
-    s = summary if target == "y" else summary.swap()
+    source, moments = "x" if target == "y" else "y", summary.exact_moments()
+    mean, dates = getattr(moments, f"mean_{source}"), getattr(summary, f"dates_{source}")
+    return _prediction(summary, target, *_deviations(source, given, mean, dates))
+
+
+def _prediction(
+    summary: Summary, target: Literal["x", "y"], values: Any, deviation: Any
+) -> Prediction:
+    """Far from zero, `deviation` from the mean has digits that the given `values` have lost."""
+    source, s = ("x", summary) if target == "y" else ("y", summary.swap())
     moments = s.exact_moments()
-    values, deviation = _deviations(source, given, moments.mean_x, s.dates_x)
     single = np.ndim(values) == 0
     with np.errstate(all="ignore"):
         value = _height(moments.sxy / moments.sxx, deviation, moments.mean_y)
@@ -102,7 +110,12 @@ def invert(summary: Summary, predicted_y: Any) -> Prediction:
             about="predicted_y",
         )
     _, deviation = _deviations("predicted_y", predicted_y, moments.mean_y, summary.dates_y)
-    return predict(summary, _height(moments.sxx / moments.sxy, deviation, moments.mean_x), "y")
+    run = moments.sxx / moments.sxy
+    x = _height(run, deviation, moments.mean_x)
+    if np.isinf(x).any():
+        raise SdlineError("predicted_y is too far out: its x would overflow.", about="predicted_y")
+    exact = isinstance(deviation, Fraction)
+    return _prediction(summary, "y", x, deviation * (run if exact else float(run)))
 
 
 def _deviations(name: str, given: Any, mean: Fraction, dates: bool) -> tuple[Any, Any]:
@@ -143,10 +156,14 @@ def _extrapolation(s: Summary, values: Any, z: Any) -> tuple[Finding, ...]:
         outside = abs(z) > USUAL_SDS
         where = f"more than {USUAL_SDS} SDs from the average"
     else:
-        outside = (values < s.range_x[0]) | (values > s.range_x[1])
+        # The ends are rounded, so allow for that. Where it hides much, z still shows a far value:
+        # no point of a sample lies more than √n SDs out.
+        low, high = s.range_x
+        outside = (values < low - 2 * math.ulp(low)) | (values > high + 2 * math.ulp(high))
+        outside |= abs(z) > math.sqrt(s.n or math.inf)
         where = "outside the range of the data"
-        if not s.dates_x:
-            where += f" ({s.range_x[0]:.10g} to {s.range_x[1]:.10g})"
+        if not s.dates_x and f"{low:.10g}" != f"{high:.10g}":
+            where += f" ({low:.10g} to {high:.10g})"
     count = int(outside.sum())
     if not count:
         return ()

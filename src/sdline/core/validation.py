@@ -30,8 +30,9 @@ def positive(name: str, value: Any) -> float:
 def between(name: str, value: Any, low: float, high: float) -> float:
     number = finite(name, value)
     if not low <= number <= high:
+        shown = repr(number).removesuffix(".0")  # in full, since 1 + 2e-16 must not read as 1
         raise SdlineError(
-            f"{name} is {number:.15g}; it must lie between {low:g} and {high:g}.", about=name
+            f"{name} is {shown}; it must lie between {low:g} and {high:g}.", about=name
         )
     return number
 

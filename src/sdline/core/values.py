@@ -17,16 +17,26 @@ def is_date(value: Any) -> bool:
     return isinstance(value, dt.date) or type(value).__name__ == "datetime64"
 
 
+def is_duration(value: Any) -> bool:
+    return isinstance(value, dt.timedelta) or type(value).__name__ == "timedelta64"
+
+
 def exact_value(name: str, value: Any, *, typed: bool = False, dates: bool = False) -> Fraction:
     """A float counts as stored or, if `typed`, as the short decimal that it prints as.
 
     >>> exact_value("x", 0.1, typed=True), exact_value("x", dt.date(1970, 1, 3), dates=True)
     (Fraction(1, 10), Fraction(2, 1))
     """
-    if is_date(value):
-        if not dates:
+    if type(value).__name__ == "ndarray":
+        value = value[()]  # with no dimensions, it holds one value
+    if is_date(value) or is_duration(value):
+        if value != value:
+            raise SdlineError(f"{name} is missing (NaT); give a value.", about=name)
+        if is_date(value) and not dates:
             raise SdlineError(f"{name} is the date {value}, but a number is needed.", about=name)
         return days(value)
+    if dates and isinstance(value, str):
+        raise SdlineError(f"{name} is the text {value!r}; give it as a datetime.date.", about=name)
     number = validation.finite(name, value)
     if isinstance(value, Fraction | Decimal):
         return Fraction(value)
