@@ -110,6 +110,18 @@ def test_a_far_point_on_a_clear_trend_is_no_fault():
     assert kinds(np.r_[x, 40], np.r_[e, 40]) == ["influential"]
 
 
+def test_the_end_of_a_long_tail_is_seldom_called_influential():
+    clouds = (normal(100, seed) for seed in range(200))
+    alarms = sum("influential" in kinds(np.exp(z), 0.3 * np.exp(z) + e) for z, e in clouds)
+    assert alarms < 10
+
+
+def test_the_end_of_a_long_tail_is_influential_where_it_leaves_the_line():
+    x = np.geomspace(0.1, 10, 60)
+    x, y = np.r_[x, 22], np.r_[x + normal(60)[1], 12]
+    assert shape(x, y).influential.rows == (60,)
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_weights_count_identical_rows(seed):
     x, e = normal(60, seed)

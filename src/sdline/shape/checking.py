@@ -99,7 +99,11 @@ class _Checks:
         whole = self.line_without(self.nothing)
         for points in (far & (abs(self.x) > abs(self.x).max() / 2), far):
             rest = self.line_without(points)
-            if far_points.moves_the_line(whole, rest) or far_points.carries_the_line(whole, rest):
+            moves = far_points.moves_the_line(whole, rest)
+            if far_points.stand_alone(self.x, points):
+                if moves or far_points.carries_the_line(whole, rest):
+                    return points
+            elif moves and far_points.disagree(whole, rest):
                 return points
         return self.nothing
 
@@ -148,7 +152,7 @@ class _Checks:
             return None
         z_x, _ = self.scatter.z_scores(self.summary)
         whole, rest = self.line_without(self.nothing), self.line_without(points)
-        return self._flag(points, abs(z_x), 1 - (rest.sd_x / whole.sd_x) ** 2 * rest.n / whole.n)
+        return self._flag(points, abs(z_x), far_points.share_of_spread(whole, rest))
 
     def _flag(self, points: Mask, extremity: Floats, size: float) -> Flagged:
         order = np.flatnonzero(points)[np.argsort(-extremity[points], kind="stable")]

@@ -29,6 +29,8 @@ _SUSPECT = 2.3
 _LEAST_KEPT = 0.75
 
 _MOST_FAR_IN_X = 3
+_ALONE = 3  # times as far out as any other point
+_DISAGREEMENT = 2.5  # SEs
 _HIGH_LEVERAGE = 3  # times the average
 _LEAST_CHANGE = 0.1  # of the slope
 _LEAST_EFFECT = 0.05  # residual SDs per SD of x
@@ -88,6 +90,22 @@ def far_in_x(x: Floats, counts: Floats, weights: Floats, n: int) -> Mask:
         if _beyond(rest.studentized()[far], _FAR_X_RISK, n, rest.df).all():
             return far
     return np.zeros(len(x), dtype=bool)
+
+
+def stand_alone(x: Floats, points: Mask) -> bool:
+    """Whether a wide gap lies before them. Otherwise they are only the end of a long tail."""
+    return bool(abs(x[points]).min() > _ALONE * abs(x[~points]).max())
+
+
+def disagree(whole: Polynomial, rest: Polynomial) -> bool:
+    """Whether the slope changes by more than it would if all points followed one line."""
+    change_se = rest.slope_se * np.sqrt(share_of_spread(whole, rest))
+    return bool(abs(whole.slope - rest.slope) > _DISAGREEMENT * change_se)
+
+
+def share_of_spread(whole: Polynomial, rest: Polynomial) -> float:
+    """How much of the sum of squares in x goes with the points that `rest` leaves out."""
+    return 1 - (rest.sd_x / whole.sd_x) ** 2 * rest.n / whole.n
 
 
 def has_leverage(whole: Polynomial) -> Mask:
