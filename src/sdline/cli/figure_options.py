@@ -15,9 +15,7 @@ Kind = Literal["lines", "z", "averages", "directions", "wrong", "bands", "residu
 @dataclass(frozen=True, kw_only=True)
 class Drawing:
     figure: Kind | None = None
-    """Which figure --plot saves: the three lines (the default), the same in z-scores, the graph
-    of averages, the two directions of residuals, the tempting wrong line, confidence and
-    prediction bands, or the residual plot."""
+    """Which figure --plot saves. By default, the three lines; z draws them in z-scores."""
 
     def options(self, output: Output) -> dict[str, Any]:
         """For `output.emit`. Call it before any work is done."""

@@ -33,9 +33,9 @@ def simulate(
 
     They are printed as CSV. With --format or --steps, their fit is printed instead.
 
-    Examples:
-      sdline simulate mean_x=30 sd_x=4 mean_y=9 sd_y=2.5 r=0.85 n=40 --seed 1 > points.csv
-      sdline simulate r=0.7 --shape curved --plot curved.png
+    For example:
+      sdline simulate mean_x=30 sd_x=4 mean_y=9 sd_y=2.5 r=0.85 > points.csv
+      sdline simulate r=0.7 --shape curved --seed 1 --plot curved.png
 
     Parameters
     ----------

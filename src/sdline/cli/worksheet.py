@@ -32,7 +32,7 @@ def worksheet(
 ) -> None:
     """Write a set of practice problems, and its worked key.
 
-    Examples:
+    For example:
       sdline worksheet --seed 7
       sdline worksheet --versions 3 --output sheet.html --key key.html
       sdline worksheet --kinds lines percentile --count 10 --output quiz.gift
