@@ -1,4 +1,5 @@
 import json
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -60,6 +61,15 @@ def test_overall_lines_match_statsmodels(made_up, source):
     assert not sdline.fit_groups(made_up.x, made_up.x + made_up.site, by=made_up.site).findings
 
 
+def test_a_pickle_keeps_the_numbers_and_leaves_the_rows(made_up):
+    data = pl.concat([pl.from_pandas(made_up)] * 30, rechunk=False)
+    fits = sdline.fit_groups("x", "y", by="site", data=data)
+    saved = pickle.dumps(fits)
+    assert len(saved) < 8 * len(data)
+    assert pickle.loads(saved).to_dict() == fits.to_dict()
+    assert pickle.loads(saved)[2].slope == fits[2].slope
+
+
 def test_overall_lines_far_from_zero():
     x, y, by = np.array([0, 1, 3, 4, 8, 9, 12]), [2, 1, 4, 3, 7, 5, 9], list("aaabbbb")
     near = sdline.fit_groups(x, y, by=by)
@@ -99,7 +109,7 @@ def test_groups_without_a_line_keep_their_rows(either_path):
         ("d", 0, 4, None, None, None),
         ("e", 0, 0, None, None, None),
     ]
-    assert "Not fitted (b): x is constant" in str(fits)
+    assert "Not fitted: b. x is constant" in str(fits)
     with pytest.raises(sdline.SdlineError, match="n is 1"):
         fits["c"]
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -98,6 +98,11 @@ class GroupFits(Result):
     def __repr__(self) -> str:
         by = ", ".join(map(str, self.by))
         return f"<GroupFits: {self.name_y} on {self.name_x} in {len(self):,} groups by {by}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickle the numbers alone, as a `Summary` does: not the rows behind them."""
+        kept = {part.name: getattr(self, part.name) for part in fields(self)}
+        return kept | {"rows": None, "pooled": self.pooled}
 
     def __len__(self) -> int:
         return len(self.grouped.dropped)

@@ -1,6 +1,5 @@
 """From each group's float moments to its `Basis`, going back to the rows where floats fall short."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple, Self
@@ -16,8 +15,9 @@ from sdline.sources.groups.exact import ExactSums
 from sdline.sources.groups.rows import Rows
 from sdline.sources.groups.sums import Indices, take
 from sdline.sources.reducers.quick import keeps_line, keeps_spread
+from sdline.sources.reducers.threads import in_threads
 
-_PIECE = 2**14  # groups whose working stays in the processor's cache
+_PIECE = 2**15  # groups whose working stays in the processor's cache
 
 
 class Units(NamedTuple):
@@ -50,28 +50,26 @@ class Corrections:
     """Why a group whose x varies still has no line."""
 
 
-def _pieces(moments: Moments, units: Units) -> Iterable[tuple[slice, Moments]]:
-    for start in range(0, len(moments.n), _PIECE):
-        piece = slice(start, start + _PIECE)
-        yield piece, units.roughly(take(moments, piece))
+def _pieces(size: int) -> list[slice]:
+    return [slice(start, start + _PIECE) for start in range(0, size, _PIECE)]
 
 
-@np.errstate(all="ignore")
 def unsettled(moments: Moments, units: Units) -> Indices:
     """The groups whose float moments cannot be trusted."""
-    found = [np.zeros(0, np.int64)]
-    for piece, m in _pieces(moments, units):
+
+    @np.errstate(all="ignore")
+    def among(piece: slice) -> Any:
+        m = units.roughly(take(moments, piece))
         line = keeps_line(m)
         doubtful = np.flatnonzero(~(keeps_spread(m) & line))
-        if not len(doubtful):
-            continue
         # Two points, or a constant column, leave no residuals to lose: the SDs are all that count.
         m = take(m, doubtful)
         flat_x, flat_y = (noise[piece][doubtful] == 0 for noise in moments[-2:])
         apart = m._replace(sxx=m.sxx + flat_x, sxy=0, syy=m.syy + flat_y)
         plain = keeps_spread(apart) & (flat_x | flat_y | ((m.n == 2) & line[doubtful]))
-        found.append(piece.start + doubtful[~plain])
-    return np.concatenate(found)
+        return piece.start + doubtful[~plain]
+
+    return np.concatenate([np.zeros(0, np.int64), *in_threads(among, _pieces(len(moments.n)))])
 
 
 @np.errstate(all="ignore")
@@ -80,8 +78,7 @@ def corrections(moments: Moments, rows: Rows, units: Units, ddof: int) -> Correc
     found, groups = Corrections(), unsettled(moments, units)
     if len(groups) and rows.whole():
         left = []
-        for start in range(0, len(groups), _PIECE):
-            piece = groups[start : start + _PIECE]
+        for piece in (groups[span] for span in _pieces(len(groups))):
             sums = ExactSums(len(piece))
             done = sums.recover(take(moments, piece))
             _correct(found, piece, sums, done, units, ddof)
@@ -99,8 +96,8 @@ def _correct(
     found: Corrections, groups: Indices, sums: ExactSums, ready: Any, units: Units, ddof: int
 ) -> None:
     modest = ready & sums.modest() & (units.origin_x == units.origin_y == 0)
-    for start in range(0, len(groups), _PIECE):
-        piece = start + np.flatnonzero(modest[start : start + _PIECE])
+    for span in _pieces(len(groups)):
+        piece = span.start + np.flatnonzero(modest[span])
         basis = sums.basis(piece, ddof, float(units.scale_x), float(units.scale_y))
         found.patches.append((groups[piece], basis))
     for place in np.flatnonzero(ready & ~modest):
@@ -123,8 +120,12 @@ def basis_of(moments: Moments, units: Units, ddof: int, corrected: Corrections) 
     """In arrays, with NaN for what a group does not define."""
     n = moments.n
     fields: NDArray[Any] = np.empty((len(Basis._fields) - 2, len(n)))
-    for piece, m in _pieces(moments, units):
-        _store(fields, piece, Basis.of(m, ddof))
+
+    @np.errstate(all="ignore")
+    def fill(piece: slice) -> None:
+        _store(fields, piece, Basis.of(units.roughly(take(moments, piece)), ddof))
+
+    in_threads(fill, _pieces(len(n)))
     for groups, patch in corrected.patches:
         _store(fields, groups, patch)
     basis = Basis(n, ddof, *fields)

@@ -1,6 +1,6 @@
 """Groups in a file, read batch by batch in memory that grows with the groups, not the rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -23,6 +23,7 @@ from sdline.sources.groups.sums import Indices, merge_parts, take
 from sdline.sources.streaming import block_of_batch, watched_batches
 
 _FEW_ENTRIES = 2**16
+_LEAST_ROWS, _ROWS_PER_GROUP = 2**19, 4
 _PLAIN_NUMBER = r"^(?:0|-?[1-9][0-9]*|-?(?:0|[1-9][0-9]*)\.(?:0|[0-9]*[1-9]))$"
 _FLOAT_DIGITS, _INTEGER_DIGITS = 15, 18
 
@@ -40,9 +41,7 @@ class RowsInFile:
         """One pass. None if the file has no rows."""
         parts: list[Grouped] = []
         rows = 0
-        for batch in watched_batches(self.table):
-            if not len(batch):
-                continue
+        for batch in self._gathered(lambda: len(parts[0].dropped) if parts else 0):
             rows += len(batch)
             compiled = repays_compiling(len(batch), max(self.table.estimated_rows - rows, 0))
             block = self._block(batch)
@@ -55,6 +54,18 @@ class RowsInFile:
         if not parts:
             return None
         return self._with_typed_keys(_merged(parts, compiled))
+
+    def _gathered(self, groups: Callable[[], int]) -> Iterator[pl.DataFrame]:
+        """Batches joined until they hold several rows per group, or little would be reduced."""
+        held: list[pl.DataFrame] = []
+        for batch in filter(len, watched_batches(self.table)):
+            enough = sum(map(len, held)) >= max(_ROWS_PER_GROUP * groups(), _LEAST_ROWS)
+            if held and (enough or batch.schema != held[0].schema):
+                yield pl.concat(held)
+                held = []
+            held.append(batch)
+        if held:
+            yield pl.concat(held)
 
     def _with_typed_keys(self, grouped: Grouped) -> Grouped:
         typed = {name: _as_numbers(column) for name, column in grouped.keys.items()}
@@ -76,7 +87,7 @@ class RowsInFile:
     def of_groups(self, groups: Indices) -> Iterator[tuple[Block, Indices]]:
         wanted = _numbered(take_keys(self.keys, groups))
         on = wanted.columns[1:]
-        for batch in watched_batches(self.table):
+        for batch in self._gathered(lambda: len(groups)):
             keys = _numbered(self._keys(batch))
             keys = keys.cast({name: wanted.schema[name] for name in on})
             found = keys.join(wanted, on=on, nulls_equal=True, maintain_order="left")

@@ -13,6 +13,7 @@ from sdline.core.errors import SdlineError
 from sdline.core.moments import Basis
 from sdline.sources.groups.keys import Keys, library_of, listed
 from sdline.sources.groups.sums import Indices
+from sdline.sources.reducers.threads import in_threads
 
 LIBRARIES = ("pandas", "polars", "pyarrow")
 SUMMARIES = ("n", "mean_x", "mean_y", "sd_x", "sd_y", "r", "ddof", "dropped")
@@ -22,6 +23,7 @@ ENDS = {name: (f"{name}_low", f"{name}_high") for name in COLUMNS if name.endswi
 OVERALL = tuple(
     f"{line}_{part}" for line in ("pooled", "within", "between") for part in ("slope", "intercept")
 )
+_FEW_GROUPS = 2**15
 _FLAT = tuple(end for name in COLUMNS for end in ENDS.get(name, [name]))
 _RESERVED = {*COLUMNS, *_FLAT, *OVERALL, "findings"}
 
@@ -113,7 +115,8 @@ def frame_of(keys: Keys, columns: dict[str, NDArray[Any]], library: str) -> Any:
     if library not in LIBRARIES:
         raise SdlineError.unknown("library", library, LIBRARIES)
     keys = dict(zip(key_names(list(keys)), keys.values(), strict=True))
-    columns = {name: _finished(values) for name, values in columns.items()}
+    share: Any = in_threads if len(next(iter(keys.values()))) > _FEW_GROUPS else map
+    columns = dict(zip(columns, share(_finished, list(columns.values())), strict=True))
     if library == "pandas":
         import pandas as pd
 

@@ -54,7 +54,8 @@ def _groups(count: int) -> str:
 
 def _headline(fits: GroupFits) -> str:
     by = " and ".join(map(str, fits.by))
-    text = f"{fits.name_y} on {fits.name_x}, in {_groups(len(fits))} by {by}"
+    text = f"{fits.name_y} on {fits.name_x}, in {_groups(len(fits))}"
+    text += "" if by == "group" else f" by {by}"
     slopes = fits.basis.slope[~np.isnan(fits.basis.slope)]
     if len(slopes) < 2:
         return text + "."
@@ -112,7 +113,7 @@ def _remarks(fits: GroupFits) -> list[str]:
         groups = lineless[reasons == reason]
         keys = zip(*map(listed, take_keys(fits.grouped.keys, groups[:3]).values()), strict=True)
         who = "; ".join(map(key_text, keys)) if len(groups) <= 3 else _groups(len(groups))
-        remarks.append(f"Not fitted ({who}): {reason}")
+        remarks.append(f"Not fitted: {who}. {reason}")
     if dropped := int(fits.grouped.dropped.sum()):
         pairs = (
             "pair with a missing value was" if dropped == 1 else "pairs with a missing value were"
