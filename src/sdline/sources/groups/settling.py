@@ -1,4 +1,4 @@
-"""From each group's float moments to its `Basis`, going back to the rows where floats fall short."""
+"""From each group's float moments to its `Basis`, by way of exact sums where floats fall short."""
 
 from dataclasses import dataclass, field
 from fractions import Fraction

@@ -50,7 +50,7 @@ class RowsInFile:
             # Merging only when the entries have doubled keeps the total work linear.
             merged, *fresh = (len(part.dropped) for part in parts)
             if sum(fresh) > max(merged, _FEW_ENTRIES):
-                parts = [_merged(parts, compiled)]
+                parts[:] = [_merged(parts, compiled)]
         if not parts:
             return None
         return self._with_typed_keys(_merged(parts, compiled))

@@ -52,7 +52,7 @@ def take(moments: Moments, which: Any) -> Moments:
 
 
 def terms(weight: Value, u: Value, v: Value) -> tuple[Value, Value, Value, Value, Value]:
-    """What a point at (u, v) from the origin adds to Σu, Σv, Σu², Σuv and Σv². Numba runs it too."""
+    """What a point at (u, v) from the origin adds to Σu, Σv, Σu², Σuv and Σv². Numba runs it."""
     wu, wv = weight * u, weight * v
     return wu, wv, wu * u + (u != 0) * TRACE, wu * v, wv * v + (v != 0) * TRACE
 
