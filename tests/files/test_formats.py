@@ -42,6 +42,7 @@ FORMATS = {
     "bzip2": bz2.compress(TEXT.encode()),
     "xz": lzma.compress(TEXT.encode()),
     "parquet": parquet(FRAME),
+    "parquet with NaN": parquet(FRAME.fill_null(float("nan")).cast(pl.Float32)),
     "parquet of text": parquet(FRAME.cast(pl.String).cast({"x": pl.Categorical})),
     "json lines": FRAME.write_ndjson(),
     "json lines from Python": '{"x":1,"y":2.5}\n\n{"x":2,"y":NaN}\n{"x":"4","y":7.25}',

@@ -55,6 +55,7 @@ def test_a_clean_file_streams_through_polars(monkeypatch, content):
         ("n1,−3,n/a,0", (-3, None)),
         ('n1,"1,5",2,0', (1.5, 2)),
         ("n1,9007199254740993,2,0", (2**53 + 1, 2)),
+        ("n1,NaN,nan,0", (None, None)),
         ("n1,5", (5, None)),
         ('"two\nlines",5,6,0', (5, 6)),
         ('5" nail,5,6,0', (5, 6)),

@@ -5,9 +5,11 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from sdline.core.columns import WHOLE_FLOATS
 from sdline.core.errors import SdlineError
@@ -44,11 +46,22 @@ class Read:
         return Read(self.values.filter(keep), self.unreadable.filter(keep))
 
     @functools.cached_property
+    def _numbers(self) -> NDArray[Any]:
+        """For NumPy, whose calls cost less than those of Polars."""
+        if not self.values.dtype.is_numeric():
+            return np.empty(0)
+        values = self.values.drop_nulls() if self.values.has_nulls() else self.values
+        return (values if values.dtype == pl.Int64 else values.cast(pl.Float64)).to_numpy()
+
+    @functools.cached_property
     def ends(self) -> tuple[float, float] | None:
         """The least and the greatest number, if there are numbers."""
-        if not self.values.dtype.is_numeric() or not self.values.count():
-            return None
-        return float(cast(float, self.values.min())), float(cast(float, self.values.max()))
+        numbers = self._numbers
+        return (float(numbers.min()), float(numbers.max())) if len(numbers) else None
+
+    @np.errstate(all="ignore")
+    def sum_and_count(self) -> tuple[float, int]:
+        return float(self._numbers.sum(dtype=float)), len(self._numbers)
 
     @property
     def size(self) -> float:
@@ -134,15 +147,14 @@ class ColumnReader:
         if cells.dtype == pl.String:
             values, unreadable = self._from_text(cells.str.strip_chars())
         else:
-            values, unreadable = self._from_typed(cells), cells.is_null() & False
+            values, unreadable = self._from_typed(cells.rechunk()), _all_false(len(cells))
         if (coded := self._codes.among(values)) is not None:
             values = _without(values, coded)
-        return Read(values, unreadable)
+        read = Read(values, unreadable)
+        return Read(values.fill_nan(None), unreadable) if math.isnan(read.size) else read
 
     def _from_typed(self, cells: pl.Series) -> pl.Series:
         dtype = cells.dtype
-        if dtype.is_float():
-            return cells.fill_nan(None) if math.isnan(cells.sum()) else cells
         if dtype in (pl.Boolean, pl.Null):
             return cells.cast(pl.Int64)
         if dtype == pl.Time:
@@ -234,6 +246,11 @@ class ColumnReader:
             years = f"{dates.FIRST_SHORT_YEAR} to {dates.FIRST_SHORT_YEAR + 99}"
             self._note("years", f"{self.name} has two-digit years, which were read as {years}.")
         return dates.moments(parts, order, clock_only=bool(self._clock_only))
+
+
+@functools.lru_cache(maxsize=1)
+def _all_false(length: int) -> pl.Series:
+    return pl.Series([False]).new_from_index(0, length)
 
 
 def _without(values: pl.Series, mask: pl.Series) -> pl.Series:

@@ -39,7 +39,7 @@ def _single_spaced(block: bytes) -> bytes:
     codes = np.frombuffer(block.replace(b"\t", b" ").replace(b"\r\n", b"\n"), np.uint8)
     space, line_end = codes == ord(" "), codes == ord("\n")
     codes = codes[~(space & np.append(True, (space | line_end)[:-1]))]
-    return codes.tobytes().replace(b" \n", b"\n")
+    return bytes(codes).replace(b" \n", b"\n")
 
 
 def text_cells(file: TextFile, options: ReadOptions) -> list[list[str]]:

@@ -69,7 +69,7 @@ class Grid(ABC):
             [
                 *(pl.Series(str(at), cells, pl.String) for at, cells in enumerate(columns)),
                 pl.Series(FAULT, faults, pl.String),
-                pl.Series(ROW, numbers, pl.Int64),
+                row_numbers(numbers),
             ]
         ).pipe(tidy_text)
 
@@ -100,8 +100,14 @@ def _agree(cells: Sequence[str], kinds: Sequence[Kind]) -> bool:
     return all(found == usual or "missing" in (found, usual) for found, usual in pairs)
 
 
+def row_numbers(rows: Sequence[int]) -> pl.Series:
+    return pl.Series(ROW, rows, pl.Int64 if rows and rows[-1] >= 2**32 else pl.UInt32)
+
+
 def numbered(frame: pl.DataFrame, row: int) -> pl.DataFrame:
-    return frame.with_columns(pl.int_range(row, row + len(frame), eager=True).alias(ROW))
+    if row + len(frame) < 2**32:
+        return frame.with_row_index(ROW, row)
+    return frame.with_columns(row_numbers(range(row, row + len(frame))))
 
 
 def cell_columns(frame: pl.DataFrame) -> list[str]:

@@ -1,5 +1,7 @@
 """Settles a column's decimal mark or date order, from all of it if need be, or else refuses."""
 
+import re
+
 import polars as pl
 
 from sdline.core.errors import SdlineError
@@ -9,6 +11,7 @@ from sdline.sources.files.marks import Evidence, Verdict, judge_open_column
 from sdline.sources.files.spelling import Mark, plain_number
 
 _FIRST_CELLS = 1000
+_DECIMAL = re.compile(r"-?(?![1-9]\d{0,2}\.\d{3}$)\d*\.\d+").fullmatch
 
 
 def settle_mark(grid: Grid, at: int, cells: pl.Series) -> tuple[Mark | None, str | None]:
@@ -18,6 +21,8 @@ def settle_mark(grid: Grid, at: int, cells: pl.Series) -> tuple[Mark | None, str
     mark, anything that the user should be told.
     """
     name = grid.layout.header.names[at]
+    if _is_plain(grid.layout.sample) and any(_DECIMAL(row[at]) for row in grid.layout.sample):
+        return "point", None
     own = Evidence.of(cells.head(_FIRST_CELLS))
     if own.mark is None:
         own = Evidence.of(cells)
@@ -52,6 +57,11 @@ def settle_mark(grid: Grid, at: int, cells: pl.Series) -> tuple[Mark | None, str
         f"{name} has {cell}, which was read as {plain_number(cell, mark)}. If it means "
         f"{plain_number(cell, other)}, give --decimal {other}."
     )
+
+
+def _is_plain(sample: list[list[str]]) -> bool:
+    """Whether no cell has a comma between digits, so that no column can disagree."""
+    return not re.search(r"\d,\d", " ".join(map(" ".join, sample)))
 
 
 def _evidence_of_other_columns(grid: Grid, at: int) -> Evidence:

@@ -85,8 +85,7 @@ class Sieve:
     def count(self, numbers: Sequence[Read]) -> None:
         """Add plain rows to the running totals."""
         self._largest = [max(r.size, size) for r, size in zip(numbers, self._largest, strict=True)]
-        sums = [float(read.values.cast(pl.Float64).sum()) if read.ends else 0 for read in numbers]
-        self._totals.add(sums, [read.values.count() if read.ends else 0 for read in numbers])
+        self._totals.add([read.sum_and_count() for read in numbers])
 
     def sift(
         self, cells: pl.DataFrame | None, readers: Mapping[int, ColumnReader], *, final: bool
@@ -97,7 +96,7 @@ class Sieve:
         self._held = None
         if not any(map(len, parts)):
             return None
-        frame = pl.concat(parts, how="diagonal")
+        frame = pl.concat(parts, how="diagonal_relaxed")
         values, unusual, has_value = self._look(frame, readers)
         labels = self._summary_labels(frame)
         plain = np.flatnonzero(has_value & ~unusual & labels.is_null().to_numpy())

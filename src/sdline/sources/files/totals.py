@@ -40,9 +40,9 @@ class Totals:
         self._at_last_summary = np.zeros((2, columns))
         self._kept: Counter[str] = Counter()
 
-    def add(self, sums: list[float], counts: list[int]) -> None:
+    def add(self, sums_and_counts: list[tuple[float, int]]) -> None:
         with np.errstate(all="ignore"):
-            self._sums = self._sums + np.array([sums, counts])
+            self._sums = self._sums + np.transpose(sums_and_counts)
 
     def judge(
         self, values: Floats, labels: dict[int, str], trailing: int, *, set_off: bool

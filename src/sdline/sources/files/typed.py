@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from sdline.core.errors import SdlineError
-from sdline.sources.files.grid import FAULT, Chunk, Grid, Types, numbered, tidy_text
+from sdline.sources.files.grid import FAULT, Chunk, Grid, Types, numbered, row_numbers, tidy_text
 from sdline.sources.files.header_search import column_kinds
 from sdline.sources.files.layout import Layout
 from sdline.sources.files.names import Header
@@ -140,7 +140,7 @@ class JsonLinesGrid(Grid):
         rows = [at for at, line in enumerate(block.split(b"\n"), row) if line.strip()]
         if len(rows) != len(frame):
             raise self._file.raw.damaged()
-        return frame.rename(names).with_columns(pl.Series(ROW, rows, pl.Int64))
+        return frame.rename(names).with_columns(row_numbers(rows))
 
     def chunks(self, needed: Sequence[int]) -> Iterator[Chunk]:
         row = 1
