@@ -20,7 +20,8 @@ PROBLEMS: dict[str, dict[str, Any]] = {
     "both signs of r": {"r_squared": 0.64, "sd_x": 2, "sd_y": 3},
     "a repeated, rounded given": FIVE | {"slope": 0.53},
     "a conflict": {"sd_x": "5.0", "sd_y": "2.0", "slope": "0.60"},
-    "solved numerically": {"t": 2.0207, "p": 0.0489},
+    "n from t and p": {"t": 2.0207, "p": 0.0489},
+    "solved numerically": {"n": 20, "slope": 0.5, "sd_y": 2.5, "sd_change": 2.6},
 }
 
 

@@ -77,6 +77,14 @@ def test_redundant_givens_are_no_conflict_however_they_are_rounded():
         assert solution.r == parse_number("r", givens["r"]).value
 
 
+def test_a_few_rounded_givens_are_no_conflict():
+    rng = np.random.default_rng(21)
+    for _ in range(60):
+        truth = drawn(rng)
+        names = subset(rng, sorted(truth.keys() - {"n"}))
+        assert not sdline.solve({name: f"{truth[name]:.2e}" for name in names}).conflicts, names
+
+
 @pytest.mark.parametrize(
     ("names", "wanted"),
     [

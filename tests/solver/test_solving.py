@@ -111,7 +111,10 @@ def test_a_share_between_two_values():
         ({"n": 10, "sxx": "90.0", "sd_x": "3.00"}, "n sd_x sxx", "ddof=0"),
         ({"line": ["y=2x+1", "y=2x+3"]}, "line", "same line"),
         ({"line": "y=2x+1", "slope": "3.0"}, "slope line", "slope is 2"),
-        ({"t": "2.10", "p": "0.001"}, "t p", "no data"),
+        ({"t": "2.10", "p": "0.001"}, "t p", "no sample"),
+        ({"slope": "1.0e300", "bxy": "1.0e300"}, "slope slope_x_on_y", "e+600"),
+        ({"slope": 1, "bxy": 2}, "slope slope_x_on_y", "r² would be 2"),
+        ({"line": ["y=2x+1", "y=-3x+2"]}, "line", "The line y=2x+1"),
     ],
 )
 def test_a_conflict_names_the_smallest_set_and_why(givens, clashing, why):
@@ -125,6 +128,50 @@ def test_givens_that_agree_to_their_digits_are_no_conflict():
     assert (exact.conflicts, exact.findings, exact.slope) == ((), (), 0.53125)
     loose = solve(TORTOISES, slope=0.55)
     assert (loose.conflicts, kinds(loose)) == ((), {"rounding"})
+
+
+@pytest.mark.parametrize(
+    ("givens", "left_out"),
+    [
+        ({"slope": "-1.3", "sd_x": "1.5", "sd_y": "1.8"}, "r"),  # −1.25 × 1.45 / 1.85 is −0.98
+        ({"slope": "1.2", "bxy": "0.9"}, "r_squared"),  # 1.15 × 0.85 is 0.98
+        ({"mean_x": "-2.9", "predicted_x": "-2.925", "predicted_z_x": "0.007"}, "sd_x"),
+        ({"n": 10, "sum_x": "50.0", "sum_xx": "249.9"}, "sd_x"),  # 49.95² / 10 is 249.5
+        ({"t": "1.9", "p": "0.05"}, "n"),
+    ],
+)
+def test_what_only_rounding_makes_impossible_is_left_out_and_is_no_conflict(givens, left_out):
+    solution = solve(givens)
+    assert (solution.conflicts, kinds(solution)) == ((), {"too_rounded"})
+    assert getattr(solution, left_out) is None
+
+
+@pytest.mark.parametrize("size", [{"t": "-2.2281"}, {"r": "0.57598"}, {"r2": "0.33176"}])
+def test_n_follows_from_p_by_a_formula(size):
+    solution = solve(size, p="0.05000", find="n")
+    assert solution.n == 12  # the 5% points on 10 df
+    assert all(step.formula is not None for step in solution.steps)
+
+
+def test_a_p_printed_as_zero_neither_fixes_n_nor_casts_doubt():
+    solution = solve(slope=1.01, slope_se=0.25, p="0.000")
+    assert (solution.t, solution.n, kinds(solution)) == (4.04, None, {"incomplete"})
+
+
+@pytest.mark.parametrize(
+    ("givens", "opening"),
+    [
+        ({"r": 0.4, "percentile_x": 90}, "predicted_percentile_y = 69.59"),
+        ({"slope": 2, "mean_x": 3, "mean_y": 1, "x": 4}, "predicted_y = 3"),
+        ({**TORTOISES, "r": None, "slope": 0.5, "x": 34}, "Where x is 34, the predicted y is 11."),
+    ],
+)
+def test_the_case_comes_first(givens, opening):
+    assert str(solve(givens)).lstrip().startswith(opening)
+
+
+def test_help_has_examples(cli):
+    assert "sdline solve slope=0.32" in cli("solve", "--help").out
 
 
 @pytest.mark.parametrize(

@@ -75,10 +75,18 @@ def test_the_printed_numbers_add_up():
             "z_x predicted_z_y predicted_percentile_y",
         ),
         ({"slope": 0.8, "bxy": 0.45, "var_x": 9}, "sd_y", "sd_x r_squared r sd_y"),
+        ({"n": 5, "sxx": 10, "syy": 6, "sxy": 6}, "slope_se", "slope sse residual_sd slope_se"),
     ],
 )
 def test_find_takes_the_short_route(givens, find, route):
     assert sorted(step.quantity for step in solve(givens, find=find).steps) == sorted(route.split())
+
+
+def test_two_equations_are_rearranged_before_they_are_used():
+    steps = solve(line=["3x+2y=26", "6x+y=31"], find="mean_x").steps
+    assert [step.quantity for step in steps] == [
+        *("slope", "intercept", "slope_x_on_y", "intercept_x_on_y", "mean_x")
+    ]
 
 
 def test_a_step_has_its_formula_numbers_unit_and_reason():

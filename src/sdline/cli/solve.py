@@ -81,7 +81,7 @@ def solve(
       sums         var_x var_y cov sxx syy sxy sum_x sum_y sum_xx sum_yy sum_xy
       changes      sd_change paired_t
 
-    Examples:
+    For example:
       sdline solve mean_x=30 sd_x=4 mean_y=9 sd_y=2.5 r=0.85 x=34
       sdline solve slope=0.32 sd_x=5 sd_y=2 --find r --steps
       sdline solve line="8x-10y+66=0" line="40x-18y=214" var_x=9

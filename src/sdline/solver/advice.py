@@ -15,15 +15,8 @@ _LINES = (
     *("sd_line_slope", "sd_line_intercept", "r_squared", "rms_error", "rms_error_x"),
 )
 _INFERENCE = ("residual_sd", "slope_se", "intercept_se", "t", "p", "slope_ci")
-_FROM_X = (
-    "x",
-    "z_x",
-    "predicted_z_y",
-    "predicted_y",
-    "sd_line_y",
-    "mean_ci",
-    "prediction_interval",
-)
+_FROM_X = ("x", "z_x", "predicted_z_y", "predicted_y", "sd_line_y")
+_AT_X = ("mean_ci", "prediction_interval")
 _FROM_Y = ("y", "z_y", "predicted_z_x", "predicted_x")
 _USUAL_GIVENS = (*FIVE, "n", "x", "y", "y_above")
 _MOST_HINTS = 3
@@ -37,7 +30,7 @@ def usual_answers(given: Collection[str], known: Collection[str]) -> tuple[str, 
 
 def _main_results(given: Collection[str], known: Collection[str]) -> tuple[str, ...]:
     from_x = any(name in known for name in _FROM_X)
-    names = ["n", *FIVE, *_LINES, *_INFERENCE, *_FROM_X]
+    names = ["n", *FIVE, *_FROM_X]
     if "y" in known and "predicted_y" in known:
         names += ["y", "residual"]
     elif not from_x or "z_y" in given:
@@ -48,6 +41,7 @@ def _main_results(given: Collection[str], known: Collection[str]) -> tuple[str, 
         pair = (f"percentile_{u}", f"predicted_percentile_{v}")
         names += [f"z_{u}", f"predicted_z_{v}", *pair] if any(n in given for n in pair) else []
     names += ["y_above", "y_below", "share_overall", "share_in_strip"]
+    names += [*_LINES, *_INFERENCE, *_AT_X]
     return tuple(name for name in dict.fromkeys(names) if name in known and name not in given)
 
 
@@ -61,7 +55,8 @@ def unlocks(
     for name in (name for name in (*FIVE, "n") if name not in stuck):
         reached = general_routes(known | {name}, band)
         results = _main_results(given, stuck | set(reached))
-        if new := tuple(each for each in results if each not in stuck):
+        new = tuple(each for each in results if each not in stuck)
+        if not general_routes(frozenset([name]), band).keys() >= set(new):  # r alone gives r²
             gains[name] = new
     return gains
 

@@ -1,7 +1,11 @@
 """Whether the rounding of the givens can explain a fault: the same route, run on intervals."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from decimal import Decimal
+from functools import partial
 
+from sdline.solver import degrees
 from sdline.solver.derivation import Derivation, Fault
 from sdline.solver.expressions import EITHER_SIGN
 from sdline.solver.quantities import QUANTITIES
@@ -10,7 +14,21 @@ from sdline.solver.rounding import intervals
 from sdline.solver.rounding.intervals import Interval
 
 _FLOAT_ERROR = 1e-12  # givens that were computed in floats are not right to their last digit
-_FUNCTIONS = {**intervals.FUNCTIONS, "number": lambda value: (float(value), float(value))}
+
+
+def _df(search: Callable[[float, float], float], size: Interval, p: Interval) -> Interval:
+    fewest, most = search(size[1], p[1]), search(size[0], p[0])
+    if fewest == intervals.INF:
+        raise intervals.NoValueError
+    return fewest, most
+
+
+_FUNCTIONS = {
+    **intervals.FUNCTIONS,
+    "number": lambda value: (float(value), float(value)),
+    "df_from_t": partial(_df, degrees.from_t),
+    "df_from_r_squared": partial(_df, degrees.from_r_squared),
+}
 
 
 def span(found: Derivation, name: str) -> Interval:
@@ -27,6 +45,16 @@ def within_rounding(found: Derivation, fault: Fault) -> bool:
     bounds = QUANTITIES[fault.form.target].bounds
     least, most = (bounds.low, bounds.high) if fault.held is None else spans[fault.form.target]
     return not (high < least or low > most)
+
+
+def with_digits_exact(found: Derivation) -> Derivation:
+    """With each given that is a lone digit, like sd_x = 5, standing for itself alone."""
+    exact = {
+        name: replace(given, margin=Decimal(0))
+        for name, given in found.givens.items()
+        if given.margin == Decimal("0.5") and abs(given.value) < 10
+    }
+    return replace(found, givens={**found.givens, **exact})
 
 
 def _spans(found: Derivation, names: Iterable[str]) -> dict[str, Interval]:

@@ -4,10 +4,13 @@ Whatever is undefined raises `ArithmeticError`.
 """
 
 import math
+from collections.abc import Callable
 from decimal import Context, Decimal
 from fractions import Fraction
+from functools import partial
 
 from sdline.core import distributions
+from sdline.solver import degrees
 from sdline.solver.expressions import Functions
 
 _WORKING = Context(prec=60)
@@ -17,7 +20,7 @@ _HALF = Decimal("0.5")
 
 
 class NoRootError(ArithmeticError):
-    """The square root of a negative number."""
+    """The square root of a negative number, or a p that no sample size gives."""
 
 
 def decimal(value: Fraction) -> Decimal:
@@ -78,6 +81,15 @@ def _t_beyond(p: Decimal, df: Decimal) -> Decimal:
     return _finite(-float(stdtrit(float(df), float(p) / 2))).copy_abs()
 
 
+def _df(search: Callable[[float, float], float], size: Decimal, p: Decimal) -> Decimal:
+    if not (size and _SMALLEST_P < float(p) < 1):
+        raise ArithmeticError
+    df = search(float(size), float(p))
+    if df == math.inf:
+        raise NoRootError
+    return Decimal(df)
+
+
 DECIMALS: Functions = {
     "number": Decimal,
     "add": add,
@@ -94,6 +106,8 @@ DECIMALS: Functions = {
     "normal_quantile": _normal_quantile,
     "two_sided_p": _two_sided_p,
     "t_beyond": _t_beyond,
+    "df_from_t": partial(_df, degrees.from_t),
+    "df_from_r_squared": partial(_df, degrees.from_r_squared),
 }
 
 
@@ -103,7 +117,7 @@ def quoted(value: Decimal | float, digits: int = 5) -> str:
     >>> quoted(-1.5), quoted(1234567.8), quoted(2 / 3)
     ('−1.5', '1234568', '0.66667')
     """
-    number = float(value) + 0.0
+    number = float(value) + 0.0 if math.isfinite(value) else value  # too large for a float
     text = f"{number:.0f}" if 10**digits <= abs(number) < 1e15 else f"{number:.{digits}g}"
     return text.replace("-", "−")
 

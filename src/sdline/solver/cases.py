@@ -26,6 +26,8 @@ class Case:
     findings: tuple[Finding, ...] = ()
     choices: tuple[str, ...] = ()
     """The quantities in which it was split from the other cases."""
+    too_rounded: bool = False
+    """Whether a value is left out, since the givens as typed make it impossible."""
 
 
 def cases_of(
@@ -38,6 +40,8 @@ def cases_of(
     """Raises `Clash` if there are none."""
     case = _reconciled(derive(givens, band, roots))
     found = case.found
+    if case.too_rounded:
+        return [case]
     if found.undecided:
         form = found.undecided[0]
         name, ways = form.target, [(found.givens, {**found.roots, form: s}) for s in (1, -1)]
@@ -65,12 +69,13 @@ def cases_of(
     if not branches:
         sources = dict.fromkeys(source for clash in clashes for source in clash.sources)
         raise replace(clashes[0], sources=tuple(sources))
+    branches = [branch for branch in branches if not branch[0].too_rounded] or branches[:1]
     values = [branch[0].found.values.get(name) for branch in branches]
     if len(set(values)) == 1:
         branches = branches[:1]
     choice = (name,) if len(branches) > 1 else ()
     return [
-        Case(each.found, case.findings + each.findings, choice + each.choices)
+        replace(each, findings=case.findings + each.findings, choices=choice + each.choices)
         for branch in branches
         for each in branch
     ]
@@ -91,7 +96,11 @@ def _reconciled(found: Derivation) -> Case:
         elif (leaner := _without_a_repeat(found, findings)) is not None:
             found = leaner
         elif impossible := [fault for fault in found.faults if fault.held is None]:
-            found = _at_bound(found, impossible[0], findings)
+            if (settled := _at_bound(found, impossible[0], findings)) is None:
+                return Case(
+                    found, (*findings, _too_rounded(found, impossible[0])), too_rounded=True
+                )
+            found = settled
         else:
             break
     return Case(found, tuple(findings))
@@ -130,7 +139,7 @@ def _with_whole_n(found: Derivation, findings: list[Finding]) -> Derivation:
     whole, margin = raw.to_integral_value(), Decimal(0)
     if not same("n", raw, whole):
         low, high = agreement.span(found, "n")
-        least = math.ceil(max(low, 2))
+        least = math.ceil(max(low, 3 if "p" in found.givens else 2))
         most = math.floor(high) if math.isfinite(high) else math.inf
         if least > most:
             why = f"n would be {quoted_apart(raw, whole)}, which is not a whole number"
@@ -145,14 +154,15 @@ def _with_whole_n(found: Derivation, findings: list[Finding]) -> Derivation:
     return _settled(found, "n", whole, found.steps(["n"]), ["n"], margin)
 
 
-def _at_bound(found: Derivation, fault: Fault, findings: list[Finding]) -> Derivation:
+def _at_bound(found: Derivation, fault: Fault, findings: list[Finding]) -> Derivation | None:
+    """With an impossible value moved to its limit, if it is only just past it."""
     name, value = fault.form.target, fault.value
     bound = None if value is None else nearest_possible(name, value)
     if value is None or bound is None:
-        raise clash_of(found, fault, coarse=True)
+        return None
     if not same(name, value, bound):
         if name not in ("r", "r_squared") or abs(value - bound) > _SLIGHT_EXCESS:
-            raise clash_of(found, fault, coarse=True)
+            return None
         message = (
             f"{name} comes to {quoted_apart(value, bound)}. Rounding in the givens can explain "
             f"that, and it is taken as {quoted(bound)}."
@@ -160,6 +170,19 @@ def _at_bound(found: Derivation, fault: Fault, findings: list[Finding]) -> Deriv
         findings.append(Finding("rounding", message))
     steps = (*found.steps(fault.form.inputs), found.step(fault.form, value))
     return _settled(found, name, bound, steps, fault.form.inputs, Decimal(0))
+
+
+def _too_rounded(found: Derivation, fault: Fault) -> Finding:
+    # Someone who types slope=1 bxy=2 does not mean 0.5 and 1.5.
+    if not agreement.within_rounding(agreement.with_digits_exact(found), fault):
+        raise clash_of(found, fault, coarse=True)
+    clash = clash_of(found, fault)
+    return Finding(
+        "too_rounded",
+        f"If they are exact, {listed(clash.sources)} contradict each other: {clash.why}. Rounding "
+        "could explain that, so they are no conflict, but that value is left out. "
+        "Type more digits.",
+    )
 
 
 def _settled(

@@ -1,5 +1,6 @@
 """Givens that no data could have together: the smallest set of them, and why."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations, islice
@@ -31,22 +32,23 @@ class Clash(Exception):
     why: str
     steps: tuple[Step, ...] = ()
     coarse: bool = False
-    """Whether the givens' rounding is wide enough to hide it."""
+    """Whether it would go away if lone digits, like sd_x = 5, had been rounded."""
 
     def conflict(self) -> Conflict:
         both = "both" if len(self.sources) == 2 else "all"
         verdict = f"cannot {both} be right" if len(self.sources) > 1 else "cannot be right"
         names = tuple(dict.fromkeys(source.name for source in self.sources))
-        return Conflict(names, f"{listed(self.sources)} {verdict}: {self.why}.")
+        subject = re.sub("^the ", "The ", listed(self.sources))
+        return Conflict(names, f"{subject} {verdict}: {self.why}.")
 
 
-def listed(items: Iterable[object], joint: str = "and") -> str:
+def listed(items: Iterable[object]) -> str:
     """
     >>> listed(["r", "n", "t"]), listed(["r"])
     ('r, n and t', 'r')
     """
     *others, last = map(str, items)
-    return f"{', '.join(others)} {joint} {last}" if others else last
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def clash_of(found: Derivation, fault: Fault, *, coarse: bool = False) -> Clash:
@@ -55,7 +57,7 @@ def clash_of(found: Derivation, fault: Fault, *, coarse: bool = False) -> Clash:
         steps += (found.step(fault.form, fault.value),)
     why = _why(found, fault)
     if coarse:
-        why += ". If the givens are heavily rounded, type more digits"
+        why += ". If a whole number here is rounded, type more of its digits"
     return Clash(found.sources(fault.names), why, steps, coarse)
 
 
@@ -66,6 +68,8 @@ def _why(found: Derivation, fault: Fault) -> str:
     negative = value is not None and value < 0
     if name == "sign_r" or (negative and (opposed or name == "sd_ratio")):
         return "their signs are opposite, but every slope, the covariance and t have the sign of r"
+    if value is None and "p" in form.inputs:
+        return "no sample is large enough to give so small a p"
     if value is None:
         return (
             f"no value of {name} fits them, as it would need the square root of a negative number"

@@ -12,7 +12,7 @@ from sdline.solver.givens import Given, Source
 from sdline.solver.quantities import NORMAL_CLOUD, QUANTITIES, SETTINGS
 from sdline.solver.relations import Band, Form
 from sdline.solver.steps import Step, distinct, title_for
-from sdline.solver.table import RELATIONS, SPECIAL_CASES
+from sdline.solver.table import RELATIONS, SEARCHES, SPECIAL_CASES
 
 _SAME = 1e-9
 _TWO_VALUED_COST = 20  # a route through ± is taken only where there is no other
@@ -36,7 +36,7 @@ class _Table:
 @cache
 def _table(band: Band | None) -> _Table:
     relations = [r for r in (*RELATIONS, *SPECIAL_CASES) if r.band in (None, band)]
-    forms = tuple(form for relation in relations for form in relation.forms)
+    forms = tuple(form for relation in (*relations, *SEARCHES) for form in relation.forms)
     users: dict[str, list[int]] = {name: [] for name in QUANTITIES}
     for place, form in enumerate(forms):
         for name in form.inputs:
@@ -131,7 +131,9 @@ class Derivation:
 
     def steps(self, names: Iterable[str]) -> tuple[Step, ...]:
         steps: list[Step] = []
-        for name in self.chain(names):
+        chain = self.chain(names)
+        openings = (name for name, given in self.givens.items() if name in chain and not given.firm)
+        for name in dict.fromkeys((*openings, *chain)):
             if name in self.givens:
                 steps += self.givens[name].steps
             elif name != "sign_r":  # read off at a glance, so not worth a step

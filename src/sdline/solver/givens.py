@@ -1,5 +1,6 @@
 """From what a user typed to the values that the solver starts from."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -148,7 +149,7 @@ def range_of(name: str) -> str:
     """What a quantity must do, such as "lie between −1 and 1"."""
     bounds = QUANTITIES[name].bounds
     low = quoted(bounds.low)
-    if bounds.high == float("inf"):
+    if bounds.high == math.inf:
         return f"be above {low}" if bounds.open else f"be {low} or more"
     return f"lie {'strictly ' * bounds.open}between {low} and {quoted(bounds.high)}"
 
@@ -178,17 +179,15 @@ def _read_lines(texts: Sequence[str], name_x: str, name_y: str) -> Reading:
     named = {"y": f"{name_y} on {name_x}", "x": f"{name_x} on {name_y}"}
     for variable, equation in roles.items():
         reading.givens += _line_givens(variable, equation, decided=len(roles) == 2)
-    if any(equation.subject != variable for variable, equation in roles.items()):
-        said = ", and ".join(f"{e.text} is the line of {named[v]}" for v, e in roles.items())
-        message = (
-            f"{said}: the other way round, r² would be above 1."
-            if len(roles) == 2
-            else f"This takes it that {said}. For the other line, type it as x = …"
-        )
-        if len({e.terms.x / e.terms.y if e.terms.y else None for e in roles.values()}) == len(
-            roles
-        ):
-            reading.findings.append(Finding("line_roles", message))
+    if all(equation.subject == variable for variable, equation in roles.items()):
+        return reading
+    said = ", and ".join(f"{e.text} is the line of {named[v]}" for v, e in roles.items())
+    if len(roles) == 1:
+        message = f"This takes it that {said}. For the other line, type it as x = …"
+        reading.findings.append(Finding("line_roles", message))
+    elif 0 < math.prod(e.solved_for(v)[0][0] for v, e in roles.items()) < 1:
+        message = f"{said}: the other way round, r² would be above 1."
+        reading.findings.append(Finding("line_roles", message))
     return reading
 
 

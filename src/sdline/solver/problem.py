@@ -14,8 +14,10 @@ from sdline.solver.editing import Changes
 from sdline.solver.givens import Given, Pairs, Source, read_givens
 from sdline.solver.quantities import NORMAL_CLOUD, SETTINGS
 from sdline.solver.relations import Band
+from sdline.solver.rounding.checking import check_pairs
 
 _DEFAULTS = (Given("ddof", Decimal(1)), Given("level", Decimal("0.95")))
+_DOUBTS = ("unsolved", "too_rounded")
 _OF_ONE_CASE = (
     *("x", "y", "z_", "predicted_", "sd_line_x", "sd_line_y", "residual", "mean_ci", "prediction_"),
     *NORMAL_CLOUD,
@@ -43,7 +45,7 @@ class Problem:
         while True:
             try:
                 cases = cases_of(_by_name(self.givens), self.band)
-                if any(note.kind == "unsolved" for case in cases for note in case.findings):
+                if any(note.kind in _DOUBTS for case in cases for note in case.findings):
                     self._check_ranges()
                 return cases
             except Clash as clash:
@@ -116,13 +118,11 @@ class Problem:
 
     def _check_ranges(self) -> None:
         """Where no solution turns up, narrowing the givens' ranges may prove that there is none."""
-        from sdline.solver.rounding import check_tokens
-
         if self.done:
             return
         sources = dict.fromkeys(source for given in self.givens for source in given.sources)
         try:
-            conflicts = check_tokens([f"{s.name}={s.text}" for s in sources]).conflicts
+            conflicts = check_pairs((source.name, source.text) for source in sources).conflicts
         except SdlineError:
             return  # a given that only `solve` takes
         for conflict in conflicts:

@@ -132,7 +132,7 @@ def _solution(
     )
     findings = [*problem.findings, *(finding for case in cases for finding in case.findings)]
     findings += _cautions(solution)
-    if not problem.clashes:
+    if not (problem.clashes or cases[0].too_rounded):
         findings += _shortfalls(solution, problem, cases, known)
     return replace(solution, findings=tuple(dict.fromkeys(findings)))
 

@@ -26,6 +26,7 @@ _FREE = ("sd_x", "sd_y", "r", "n", "mean_x", "mean_y", "x", "y", "y_above", "y_b
 _ORDINARY_POINT = (0.31, -0.47, 0.62, 2.3, 1.1, -0.83, 0.71, -0.53, -0.29, 0.94)
 _STARTS = (400, 2000)
 _ROUNDS = 80
+_MOST_STEPS = 60_000  # over all the starts of one search, which bounds its time
 _MOST_ALTERNATIVES = 4
 _FEWEST_SOLUTIONS = 8
 _ENOUGH_SOLUTIONS = 80  # with fewer, a second answer could well have been missed
@@ -40,6 +41,12 @@ def _normal_quantile(share: Any) -> float:
     return distributions.normal_quantile(float(share))
 
 
+def _normal_cdf(z: Array) -> Any:
+    from scipy.special import ndtr
+
+    return ndtr(z)
+
+
 def _t_beyond(p: Any, df: Any) -> Any:
     return distributions.t_critical(1 - p, df)
 
@@ -50,7 +57,7 @@ _ARRAYS: Functions = {
     "abs": np.abs,
     "sign": np.sign,
     "tanh": np.tanh,
-    "normal_cdf": np.vectorize(distributions.normal_cdf, otypes=[float]),
+    "normal_cdf": _normal_cdf,
     "normal_quantile": _normal_quantile,
     "two_sided_p": distributions.two_sided_p,
     "t_beyond": _t_beyond,
@@ -58,6 +65,7 @@ _ARRAYS: Functions = {
 # A rank depends on which arguments a function has, not on its shape; these spare loading SciPy.
 _STAND_INS: Functions = {
     **_ARRAYS,
+    "normal_cdf": lambda z: (1 + np.tanh(z)) / 2,
     "two_sided_p": lambda t, df: (1 + t * t / df) ** (-df / 3),
     "t_beyond": lambda p, df: (1 - p) * (2 + 3 / df),
 }
@@ -105,6 +113,12 @@ class _Model:
         up, down = (self.at(points[..., None, :] + side * nudges, names) for side in (1, -1))
         return np.swapaxes(up - down, -1, -2) / (2 * _NUDGE)
 
+    def rough_gradients(self, points: Array, names: Sequence[str]) -> Array:
+        """By forward differences, which take half the work and are enough to steer by."""
+        nudges = _NUDGE / 100 * np.eye(len(_FREE) + 1, len(_FREE), k=-1)
+        moved = self.at(points[..., None, :] + nudges, names)
+        return np.swapaxes(moved[..., 1:, :] - moved[..., :1, :], -1, -2) / (_NUDGE / 100)
+
 
 @cache
 def _directions(band: Band | None) -> dict[str, Array]:
@@ -117,7 +131,7 @@ def _directions(band: Band | None) -> dict[str, Array]:
 
 
 @lru_cache(maxsize=4096)
-def fixed_by(names: tuple[str, ...], band: Band | None) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def _fixed_by(names: tuple[str, ...], band: Band | None) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Those of `names` that are independent, and all that they fix up to a few alternatives."""
     directions = _directions(band)
     places = {name: place for place, name in enumerate(directions)}
@@ -132,6 +146,12 @@ def fixed_by(names: tuple[str, ...], band: Band | None) -> tuple[tuple[str, ...]
     return tuple(independent), tuple(name for name in directions if spanned[places[name]])
 
 
+def _fixed_in(found: Derivation) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A table's p of 0.000 says only that p is small, so it is no equation."""
+    names = (name for name, given in found.givens.items() if name != "p" or given.value)
+    return _fixed_by(tuple(names), found.band)
+
+
 def unfound(found: Derivation) -> list[str]:
     """What the givens fix, and the table has not reached."""
     values = found.values
@@ -142,7 +162,7 @@ def unfound(found: Derivation) -> list[str]:
         for given in found.givens.values()
     ):
         return []
-    _, fixed = fixed_by(tuple(found.givens), found.band)
+    _, fixed = _fixed_in(found)
     # Until the SD line has a direction, its height is not worth a search.
     undirected = () if "sign_r" in values else ("sd_line_x", "sd_line_y")
     wanted = (n for n in fixed if n not in (*values, *undirected) and not QUANTITIES[n].helper)
@@ -152,7 +172,7 @@ def unfound(found: Derivation) -> list[str]:
 @np.errstate(all="ignore")
 def roots(found: Derivation, wanted: Sequence[str]) -> list[Root] | None:
     """Every value of the first of `wanted` that has only a few; None if nothing solves them."""
-    equations, _ = fixed_by(tuple(found.givens), found.band)
+    equations, _ = _fixed_in(found)
     model = _Model(found.band, {name: float(found.values[name]) for name in SETTINGS}, _ARRAYS)
     known = {name: float(value) for name, value in found.values.items()}
     targets = {name: known[name] for name in equations}
@@ -218,11 +238,13 @@ def _solutions(model: _Model, targets: Mapping[str, float], points: Array) -> Ar
 
     damping = np.full(len(points), 1e-1)
     miss, slope = misses(points)
+    work_left = _MOST_STEPS
     for _ in range(_ROUNDS):
-        active = np.flatnonzero(damping < 1e6)
-        if not len(active):
+        active = np.flatnonzero((damping < 1e6) & (abs(miss).max(1) > _SOLVED / 100))
+        work_left -= len(active)
+        if not len(active) or work_left < 0:
             break
-        rows = model.gradients(points[active], names) * slope[active, :, None]
+        rows = model.rough_gradients(points[active], names) * slope[active, :, None]
         rows[~(abs(rows) < _STEEPEST)] = 0  # a start that has run off stays where it is
         normal = rows @ np.swapaxes(rows, 1, 2)
         floor = 1e-14 * np.trace(normal, axis1=1, axis2=2) + 1e-300

@@ -8,3 +8,5 @@ from sdline.solver.table import cases, inference, lines, special, sums
 RELATIONS = (*lines.RELATIONS, *sums.RELATIONS, *cases.RELATIONS, *inference.RELATIONS)
 SPECIAL_CASES = special.RELATIONS
 """Relations that hold only where something is exactly 0, and then need fewer inputs."""
+SEARCHES = inference.SEARCHES
+"""n from p. These restate the relations for p, and magnify its rounding, so they check nothing."""

@@ -13,6 +13,8 @@ _TWO_LOST = "Fitting the line uses up two degrees of freedom, so the divisor is 
 _SLOPE_SE = "A slope is surer where the points hug the line and {x} is well spread."
 _T_FROM_R = "The test of the slope is also the test of r, and needs only r and n."
 _TAILS = "p is the area in both tails of the t curve with n − 2 degrees of freedom."
+_ONE_DF = "p falls as the degrees of freedom rise, so only one number of them, n − 2, gives this p."
+_LAST_RESORT = 50
 _FISHER = "Fisher's transformation makes r nearly normal, with standard error 1/√(n − 3)."
 _WARTON = "The SD line's slope is uncertain by a factor, the same in both directions."
 
@@ -73,6 +75,7 @@ RELATIONS = (
         q.slope / q.slope_se,
         "t counts the standard errors between the slope and 0.",
         "slope slope_se",
+        rearranged=0.8,
     ),
     relation(
         q.t,
@@ -131,4 +134,9 @@ RELATIONS = (
     ),
     *_interval("mean_ci", q.predicted_y, q.mean_se),
     *_interval("prediction_interval", q.predicted_y, q.case_se),
+)
+
+SEARCHES = tuple(
+    relation(q.n, 2 + Expr(search, size, q.p), _ONE_DF, cost=_LAST_RESORT)
+    for search, size in (("df_from_t", q.abs_t), ("df_from_r_squared", q.r_squared))
 )

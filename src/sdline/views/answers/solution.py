@@ -15,6 +15,11 @@ from sdline.views.document import Document, Facts, Heading, Paragraph, Table
 from sdline.views.render import blocks_of
 
 _BESIDE_A_SUMMARY = ("x", "y", "residual", "sd_change", "y_above", "y_below", *NORMAL_CLOUD)
+_QUESTIONS = (
+    *("share_in_strip", "share_overall", "predicted_percentile_y", "predicted_percentile_x"),
+    *("predicted_y", "predicted_x", "residual", "x", "predicted_z_y", "predicted_z_x"),
+)
+"""What a given about one case asks for. These come before the lines."""
 
 
 def describe(result: Solution, *, steps: bool = False) -> Document:
@@ -85,18 +90,18 @@ def _verdict(solution: Solution, mark: Mark) -> str:
 def _everything(solution: Solution) -> Document:
     summary, values = solution.summary, solution.values
     if summary is None:
-        facts = _facts(solution, solution.answers)
+        asked = [name for name in _QUESTIONS if name in solution.answers]
+        facts = _facts(solution, [*dict.fromkeys((*asked, *solution.answers))])
         if not facts and not solution.alternatives:
             return [Paragraph("Nothing more follows from these givens.")]
-        return _line(solution) + facts
-    recovered = () if solution.changes else ("n", *FIVE)
-    blocks = _facts(solution, [name for name in solution.answers if name in recovered])
-    # A case is the question that was asked, so it comes before the lines.
+        return facts + _line(solution) if asked else _line(solution) + facts
+    blocks: Document = []
     if "x" in values:
         blocks += blocks_of(summary.predict_y(values["x"]))
     if "y" in values and summary.r is not None and ("x" not in values or "y" in solution.givens):
         blocks += blocks_of(summary.predict_x(values["y"]))
-    blocks += _facts(solution, [name for name in solution.answers if name in _BESIDE_A_SUMMARY])
+    beside = (*_BESIDE_A_SUMMARY, *(() if solution.changes else ("n", *FIVE)))
+    blocks += _facts(solution, [name for name in solution.answers if name in beside])
     return blocks + blocks_of(summary)
 
 
