@@ -113,13 +113,13 @@ def test_no_report_is_called_consistent(cli, format):
     [
         "",
         "r=abc",
-        "r=1.5",
-        "sd_x=-1",
+        "line=y=x*x",
+        "line=0.2y-0.1y=x+1",
+        "line=y=0.5x slope=0.5",
         "n=2.5",
         "n<5",
         "rr=1",
         "r=.1 r=.2",
-        "p<0",
         "slope=1e99",
         "p<",
     ],
@@ -161,9 +161,71 @@ def test_awkward_rows_and_decimal_commas():
     assert rows[2].result.ranges["n"] == (1050, 1050)
 
 
-def test_a_row_of_words_is_not_taken_for_the_header():
-    result = sdline.check_file(InMemory("reports.csv", b"r,n,p\nabc,x,y\n.5,20,.025\n"))
-    assert result.checked == ("r", "n", "p")
+def test_every_row_gets_an_answer():
+    text = 'r,n,p\nabc,x,y\n.5,20,.025,7\n"oops,20\n# a comment\n.5,20,p<.01\n1.5,20\n.5,20,.025\n'
+    result = sdline.check_file(InMemory("reports.csv", text.encode()))
+    verdicts = {row.row: row.verdict[:3] for row in result.rows}
+    assert verdicts == {2: "unr", 3: "unr", 4: "unr", 6: "con", 7: "con", 8: "no "}
+    assert "5" in result.findings[0].message
+
+
+def test_a_short_row_between_spaces_is_not_guessed_at():
+    result = sdline.check_file(InMemory("reports.txt", b"r n p\n.5 20\n.5 20 .025\n"))
+    assert [row.verdict[:3] for row in result.rows] == ["unr", "no "]
+
+
+@pytest.mark.parametrize("where", ["study=fourth", "n>30"])
+def test_rows_can_be_chosen(cli, tmp_path, where):
+    (path := tmp_path / "reports.csv").write_text(ROWS)
+    assert [row["study"] for row in cli("check", path, "--where", where, "--json").json] == [
+        "fourth"
+    ]
+
+
+@pytest.mark.parametrize("given", ["r=1.5", "sd_x=-1", "p=1.2", "f=-3", "r_squared=-.50"])
+def test_an_impossible_number_is_a_contradiction(cli, given):
+    for others in ([], ["n=20"]):
+        ran = cli("check", given, *others, "--json")
+        assert ran.status == 1
+        assert [conflict["givens"] for conflict in ran.json["conflicts"]] == [[given.split("=")[0]]]
+
+
+@pytest.mark.parametrize(
+    ("report", "clashes"),
+    [
+        ({"slope_ci": "-0.30,1.30", "p": "<.05"}, True),
+        ({"slope_ci": "-0.30,1.30", "p": ".05"}, False),
+        ({"slope_ci": "-0.30,1.30", "p": "<.05", "level": 0.99}, False),
+        ({"slope_ci": "0.00,1.30", "p": ">.05"}, False),
+        ({"slope_ci": "0.01,1.30", "p": ">.05"}, True),
+        ({"slope_ci": "0.7,0.3"}, True),
+        ({"slope_ci": "0.30,0.70", "slope_se": "0.50"}, True),
+        ({"r": ".50", "r_ci": ".60,.80"}, True),
+    ],
+)
+def test_an_interval_is_checked_without_n(report, clashes):
+    assert bool(sdline.check(report).conflicts) == clashes
+
+
+def test_no_slip_is_named_that_would_mend_anything():
+    assert sdline.check(slope="0.9", slope_ci="0.3,0.7").conflicts[0].slips == ()
+
+
+@pytest.mark.parametrize("p", [".000", "<.000"])
+def test_a_p_printed_as_zero(p):
+    assert not sdline.check(r=".90", n=50, p=p).conflicts
+    assert sdline.check(r=".40", n=50, p=p).conflicts
+
+
+def test_lines():
+    ranges = sdline.check(line="y - 9.0 = 0.5(x - 30.0)").ranges
+    assert ranges["intercept"] == pytest.approx((8.95 - 0.55 * 30.05, 9.05 - 0.45 * 29.95))
+    ranges = sdline.check(line=["8x-10y+66=0", "40x-18y=214"]).ranges
+    assert ranges["r"] == pytest.approx((0.6, 0.6))
+    assert not sdline.check(TORTOISES, line="y=0.53x-7").conflicts
+    (conflict,) = sdline.check(TORTOISES, line="y=0.53x+6.94").conflicts
+    assert "line" in conflict.givens
+    assert conflict.slips[0].kind == "sign"
 
 
 def test_tests_typed_with_their_degrees_of_freedom(cli):

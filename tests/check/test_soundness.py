@@ -101,6 +101,15 @@ def test_an_interval_gives_tight_tests():
     assert ranges["t"] == pytest.approx((t.min(), t.max()))
 
 
+@pytest.mark.parametrize("slope", ["0.34", "0.3", "0.337", "0.344"])
+def test_a_slope_with_its_interval_gives_tight_tests(slope):
+    low, high = np.meshgrid(np.linspace(0.115, 0.125, 401), np.linspace(0.555, 0.565, 401))
+    middle, (least, most) = (low + high) / 2, reports.digits(slope)
+    t = (middle / (high - middle))[(least <= middle) & (middle <= most)] * stats.t.ppf(0.975, 38)
+    ranges = sdline.check(slope=slope, slope_ci="0.12,0.56", n=40).ranges
+    assert ranges["t"] == pytest.approx((t.min(), t.max()), abs=np.ptp(t) / 100)
+
+
 def test_each_restated_relation_is_an_identity():
     r, sd_x, sd_y, df, critical = sympy.symbols("r sd_x sd_y df critical", positive=True)
     slope, se = r * sd_y / sd_x, sd_y / sd_x * sympy.sqrt((1 - r**2) / df)
@@ -116,8 +125,9 @@ def test_each_restated_relation_is_an_identity():
 
 def test_forms_taken_as_monotonic_are():
     scopes = {"r": (-1, 1), "r_squared": (0, 1), "t": (-50, 50), "abs_t": (0, 50)}
-    scopes |= {"slope_ci_low": (-3, 1), "slope_ci_high": (1, 5)}
+    scopes |= {"slope_ci_low": (-3, 1), "slope_ci_high": (1, 5), "slope": (0.7, 1.2)}
     fixed = {"n": 9, "r_margin": 0.4, "t_critical": 2, "slope_ci_low": 0.7, "slope_ci_high": 1.2}
+    fixed |= {"slope": 1}
     tried = set()
     for form in (form for each in (*RELATIONS, *restated.RELATIONS) for form in each.forms):
         for name in form.inputs:

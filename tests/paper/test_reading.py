@@ -1,5 +1,10 @@
 """One made-up table, in the many shapes in which journals print it."""
 
+import json
+import random
+import re
+from contextlib import suppress
+
 import openpyxl
 import pytest
 
@@ -103,6 +108,25 @@ SD          9.20  0.60   1.3""",
 1. Age 41,5 9,20
 2. Job stress 2,50 0,60 -0,18
 3. Sleep 7,1 1,3 0,05 -0,40""",
+    "spaces, a heading of unknown words": """Variable M SD Scale limits 1 2 3
+1. Age 41.5 9.20 18–65 —
+2. Job stress 2.50 0.60 1–5 −.18 —
+3. Sleep 7.1 1.3 4–10 .05 −.40 —""",
+    "spaces, after minus signs and before asides": """Study 1 M and SD
+Variable Mean a SD Correlations
+1 2 3
+1. Age 41.5 9.20 1
+2. Job stress 2.50 0.60 − 0.18* [−0.31, −0.04] 1
+3. Sleep 7.1 1.3 0.05 ns − 0.40 (<.001) 1""",
+    "spaces, numbers and names above": """M SD 1. Age 2. Job stress
+1. Age 41,5 9,20
+2. Job stress 2,50 0,60 -0,18
+3. Sleep 7,1 1,3 0,05 b -0,40""",
+    "headings of other spellings": """,,Standard,,
+,M/%,deviation,1,2
+1. Age,41.5,9.20,,
+2. Job stress,2.50,0.60,-.18ab,
+3. Sleep,7.1,1.3,.05,-.40""",
 }
 CORRELATIONS = [[1, -0.18, 0.05], [-0.18, 1, -0.4], [0.05, -0.4, 1]]
 WITHOUT_MEANS = ("unnumbered rows", "rows of r, p and n")
@@ -163,6 +187,7 @@ def test_two_groups_need_choices():
         ",1,2\n1. A,,\n2. B,.3,\n1. A,,\n2. B,.5,",
         "M SD 1 2\n1. A 2.0 1.0\n2. B 0.5 .30\n3. C 1.0 1.0 .20 .10",
         "M SD 1 2 3\n1. A 2.0 1.0 .5\n2. B .30\n3. C 1.0 1.0 .20",
+        "Variable M SD Scale limits 1 2\n1. A 2.0 1.0 1-5 .90\n2. B 2.0 1.0 1-5 .30 .80",
     ],
 )
 def test_what_could_be_misread_is_refused(text):
@@ -181,6 +206,51 @@ def test_n_is_read_only_where_there_is_one(note, n):
 def test_a_variable_named_like_a_statistic():
     table = read(",1,2,3\nAge,-\nSE,.10,-\nSleep,.20,.30,-\nPain,.40,.50,.60")
     assert table.pair("sleep", "pain", standardize=True).summary.r == 0.6
+
+
+def test_names_that_start_with_a_number():
+    table = read(",6 min walk,24 h intake,GPA\n6 min walk,1\n24 h intake,.2,1\nGPA,.3,.4,1")
+    assert [variable.name for variable in table.variables] == ["6 min walk", "24 h intake", "GPA"]
+    assert table.pair("walk", "gpa", standardize=True).summary.r == 0.3
+
+
+def damaged(rng):
+    pieces = re.split(r"([\s,;|&])", rng.choice([*SHAPES.values(), GROUPS]))
+    odd = [
+        "",
+        "\n",
+        "\t",
+        '"',
+        "(",
+        "-",
+        "0",
+        "1",
+        "1e999",
+        "1,2,3",
+        "M",
+        "SD",
+        "n",
+        "±",
+        "0.",
+        "²",
+    ]
+    for _ in range(rng.randint(1, 4)):
+        at = rng.randrange(len(pieces))
+        pieces[at : at + rng.choice([0, 1, 1, 8])] = [rng.choice(rng.choice([odd, pieces]))]
+    return "".join(pieces)
+
+
+def test_a_damaged_table_gets_an_answer_or_a_refusal():
+    rng, answered = random.Random(0), 0
+    for _ in range(600):
+        with suppress(sdline.SdlineError):
+            table = read(damaged(rng))
+            assert table.to_text()
+            for result in (table, table.pair(1, 2, 50), table.regress([1, 2], 3, 50)):
+                assert result.to_text()
+                json.dumps(result.to_dict(), allow_nan=False)
+            answered += 1
+    assert 60 < answered < 540
 
 
 def test_wrapped_names_footnotes_and_a_variable_without_a_mean():

@@ -28,7 +28,7 @@ def check(
     Type each number with the digits that were printed: 0.80 says more than 0.8. Quote a bound,
     since the shell takes < for its own. Exit status 1 means a contradiction.
 
-    Examples:
+    For example:
       sdline check r=.28 n=50 'p<.05'
       sdline check r=0.85 sd_x=4.0 sd_y=2.5 slope=0.63
       sdline check reports.csv --output results.csv

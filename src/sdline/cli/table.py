@@ -66,7 +66,7 @@ def table(
 ) -> int:
     """Regressions from a paper's table of means, SDs and correlations.
 
-    Examples:
+    For example:
       sdline table examples/paper-table.txt
       sdline table examples/paper-table.txt -x sleep -y exam --apa
       sdline table examples/paper-table.txt -x 1 -x 2 -y 4 -n 120

@@ -1,24 +1,15 @@
 """A file with one report per row, each checked on its own."""
 
-import re
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.result import Result
 from sdline.solver.rounding import Check, check
 from sdline.solver.rounding.givens import NAMES, name_of
-from sdline.sources import files
-from sdline.sources.files import NO_OPTIONS, ROW, ReadOptions, Source
+from sdline.sources.files import NO_OPTIONS, ReadOptions, Source
 
-if TYPE_CHECKING:
-    from sdline.sources.files import FileTable
-
-MOST_ROWS = 100_000
-_LATEST_HEADER = 20
 UNREADABLE = "unreadable"
 
 
@@ -100,65 +91,21 @@ def check_file(
     `shared` holds givens for every row that lacks its own, such as `ddof=1`. A row that cannot
     be read is marked so, and does not stop the rest.
     """
-    from sdline.sources.files.spelling import kind_of
+    from sdline.sources.report_rows import ReportRows
 
-    options = replace(options, keep_totals=True)  # a report may well be called "Total"
-    table = files.read_text_table(source, _with_header(source, options))
-    names = {column: name for column in table.labels if (name := _quantity(column))}
-    if not names:
-        raise SdlineError(
-            f"No column is named as a quantity; there are {', '.join(table.labels[:12])}. "
-            "Name them like r, n, slope, slope_se and p."
-        )
-    if len(set(names.values())) < len(names):
-        twice = [c for c, name in names.items() if list(names.values()).count(name) > 1]
-        raise SdlineError(f"The columns {' and '.join(twice)} name the same quantity. Rename one.")
+    table = ReportRows(source, options)
     defaults = {name_of(name): value for name, value in shared.items()}
-    frame = table.collect()
-    if len(frame) > MOST_ROWS:
-        raise SdlineError(f"The file has {len(frame):,} reports; the limit is {MOST_ROWS:,}.")
-    respelled = _respelling(table)
     rows = []
-    for cells in frame.iter_rows(named=True):
-        row = cells.pop(ROW)
-        own = {
-            name: respelled(text)
-            for column, name in names.items()
-            if (text := (cells[column] or "").strip()) and kind_of(text) != "missing"
-        }
+    for record in table.records:
+        row, cells = record.row, table.cells(record)
         try:
-            rows.append(CheckedRow(row=row, cells=cells, result=check(defaults | own)))
+            result = check(defaults | table.givens(record))
+            rows.append(CheckedRow(row=row, cells=cells, result=result))
         except SdlineError as error:
             rows.append(CheckedRow(row=row, cells=cells, error=str(error)))
     return CheckedReports(
         rows=tuple(rows),
-        checked=tuple(names),
-        carried=tuple(column for column in table.labels if column not in names),
-        findings=tuple(table.findings),
+        checked=tuple(table.quantities),
+        carried=tuple(column for column in table.columns if column not in table.quantities),
+        findings=table.findings,
     )
-
-
-def _with_header(source: Source, options: ReadOptions) -> ReadOptions:
-    """The first line that names quantities is the header, even if a garbled row follows it."""
-    one = not isinstance(source, list | tuple) and len(files.input_paths(source)) < 2
-    if options.header_row is None and one and (lines := files.read_lines(source, options)):
-        for row, line in enumerate(lines[:_LATEST_HEADER], 1):
-            words = [word.strip('" ') for word in re.split(r"[,;\t|]", line)]
-            if not line.startswith("#") and sum(bool(_quantity(word)) for word in words) > 1:
-                return replace(options, header_row=row)
-    return options
-
-
-def _respelling(table: "FileTable") -> Callable[[str], str]:
-    """The reader's `plain_number`, which is too slow for every cell, with the usual ones spared."""
-    mark = "," if table.plain_number("1,234") == "1.234" else "."
-    usual = re.compile(rf"[<>]?[-−]?\d*[{mark}]?\d+")
-    unusual = cache(table.plain_number)
-    return lambda text: text.replace(mark, ".") if usual.fullmatch(text) else unusual(text)
-
-
-def _quantity(column: str) -> str | None:
-    try:
-        return name_of(column)
-    except SdlineError:
-        return None

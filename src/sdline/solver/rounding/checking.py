@@ -9,7 +9,7 @@ from sdline.solver.quantities import NORMAL_CLOUD, QUANTITIES, SETTINGS
 from sdline.solver.rounding.conflicts import find_conflicts
 from sdline.solver.rounding.givens import Given, read_givens, token_pairs
 from sdline.solver.rounding.narrowing import POSSIBLE, Clash, ranges_of
-from sdline.solver.rounding.result import Check, Conflict
+from sdline.solver.rounding.result import Check, DiagnosedConflict
 from sdline.solver.rounding.rules import Box
 from sdline.solver.rounding.wording import span
 
@@ -40,7 +40,7 @@ def check_tokens(tokens: Iterable[str]) -> Check:
 
 def check_pairs(pairs: Iterable[tuple[str, Any]]) -> Check:
     givens, level = read_givens(pairs)
-    conflicts: list[Conflict] = []
+    conflicts: list[DiagnosedConflict] = []
     kept = givens
     box = ranges_of(givens, level)
     if isinstance(box, Clash):

@@ -4,21 +4,29 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import combinations, islice
 
-from sdline.solver.quantities import SETTINGS
+from sdline.solver.conflicts import listed
+from sdline.solver.quantities import INTERVALS, SETTINGS
 from sdline.solver.rounding.givens import Given
 from sdline.solver.rounding.narrowing import POSSIBLE, Clash, contradict, ranges_of
-from sdline.solver.rounding.result import Conflict
+from sdline.solver.rounding.result import DiagnosedConflict
 from sdline.solver.rounding.rules import plan_for
 from sdline.solver.rounding.slips import Slip, candidates
-from sdline.solver.rounding.wording import listed, span
+from sdline.solver.rounding.wording import span
 
 _MOST_SETS_TRIED = 2000
 _MOST_SLIPS = 3
+_BROKEN = {
+    **dict.fromkeys(INTERVALS, ": an interval runs from low to high, around its estimate"),
+    "zero_inside": ": the interval holds 0, so p cannot be that small",
+    "zero_outside": ": the interval leaves out 0, so p cannot be that large",
+}
 
 
-def find_conflicts(givens: list[Given], level: float) -> tuple[list[Conflict], list[Given]]:
+def find_conflicts(
+    givens: list[Given], level: float
+) -> tuple[list[DiagnosedConflict], list[Given]]:
     """The conflicts among givens that contradict, and the givens left when each has lost one."""
-    conflicts: list[Conflict] = []
+    conflicts: list[DiagnosedConflict] = []
     kept = givens
     while True:
         clashing = _irreducible(kept, level)
@@ -36,8 +44,8 @@ def find_conflicts(givens: list[Given], level: float) -> tuple[list[Conflict], l
             # Where the givens only bound each other, many a repair fits by chance.
             how = "Likely" if overlap(givens) or slips[0].kind == "sign" else "Possible"
             message += f" {how} slip: {'; or '.join(slip.message for slip in slips)}."
-        names = tuple(given.name for given in clashing)
-        conflicts.append(Conflict(givens=names, message=message, slips=tuple(slips)))
+        names = tuple(dict.fromkeys("line" if g.from_line else g.name for g in clashing))
+        conflicts.append(DiagnosedConflict(givens=names, message=message, slips=tuple(slips)))
         kept = _without(kept, blamed)
         if suspects or not contradict(kept, level):
             return conflicts, kept
@@ -93,20 +101,25 @@ def _all_bear(names: frozenset[str]) -> bool:
 def _slips(givens: list[Given], clashing: list[Given], level: float) -> list[Slip]:
     """The slips whose repair leaves no contradiction."""
 
-    def mends(slip: Slip, some: list[Given]) -> bool:
-        return not contradict([slip.repairs.get(given.name, given) for given in some], level)
+    def mends(slip: Slip) -> bool:
+        if contradict(slip.applied_to(clashing), level):
+            return False
+        # Calling a number by a name that nothing else bears on would mend anything.
+        repaired = slip.applied_to(givens)
+        return (overlap(repaired) or not overlap(givens)) and not contradict(repaired, level)
 
     touching = (
         slip for slip in candidates(givens) if any(g.name in slip.repairs for g in clashing)
     )
-    mending = (slip for slip in touching if mends(slip, clashing) and mends(slip, givens))
-    slips = list(islice(mending, _MOST_SLIPS))
+    slips = list(islice(filter(mends, touching), _MOST_SLIPS))
     # Taking r for r² forgets its sign too, so it would fit wherever a lost sign does.
     return [slip for slip in slips if slip.kind == "sign"] or slips
 
 
 def _explained(clashing: list[Given], blamed: Given, level: float) -> str:
     others = _without(clashing, blamed)
+    if not others:
+        return f"{blamed} is impossible: {blamed.name} is always {span(POSSIBLE[blamed.quantity])}."
     allowed = ranges_of(others, level)
     ends = None if isinstance(allowed, Clash) else allowed.get(blamed.quantity)
     if ends and (ends[0] > blamed.range[1] or ends[1] < blamed.range[0]):
@@ -116,9 +129,11 @@ def _explained(clashing: list[Given], blamed: Given, level: float) -> str:
     clash = ranges_of(clashing, level, every=False)
     quantities = {given.quantity for given in clashing}
     why = ""
-    if "p" in quantities and "n" not in quantities:
+    if isinstance(clash, Clash) and clash.name in _BROKEN:
+        why = _BROKEN[clash.name]
+    elif quantities & {"p", "slope_se"} and "n" not in quantities:
         why = " at any sample size"
-    elif isinstance(clash, Clash) and clash.name == "sign_r":
+    elif isinstance(clash, Clash) and clash.name == "sign_r" and len(clashing) == 2:
         why = ": they must have the same sign"
     elif isinstance(clash, Clash) and clash.derived and clash.name in ("r", "r_squared"):
         low, high = possible = POSSIBLE[clash.name]

@@ -11,15 +11,15 @@ from sdline.core.errors import SdlineError
 from sdline.core.typed import canonical_name, parse_number, split_pairs
 from sdline.solver.quantities import INTERVALS, QUANTITIES, VOCABULARY, ends
 from sdline.solver.rounding import intervals
-from sdline.solver.rounding.intervals import INF, Interval
+from sdline.solver.rounding.intervals import INF, LARGEST, SMALLEST, Interval
+from sdline.solver.rounding.lines import line_ranges
 
 # Papers also print a regression's F, which is t², and its residual degrees of freedom.
 _STANDS_FOR = {"f": "abs_t", "df": "n"}
-NAMES = (*VOCABULARY, *(end for name in INTERVALS for end in ends(name)), *_STANDS_FOR)
+NAMES = (*VOCABULARY, *(end for name in INTERVALS for end in ends(name)), *_STANDS_FOR, "line")
 _ORDER = {name: place for place, name in enumerate(QUANTITIES)}
 _BOUND = re.compile(r"\s*(<=|>=|[<>≤≥]|=?)\s*(.*)", re.S)
 _WITH_DF = re.compile(r"(?P<name>[rtf]) ?\((?:(?P<predictors>\d{1,2}), ?)?(?P<df>\d+)\)", re.I)
-_SMALLEST, _LARGEST = 1e-50, 1e50
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +28,7 @@ class Given:
     text: str
     range: Interval
     """Of its `quantity`."""
+    from_line: bool = False
 
     @property
     def quantity(self) -> str:
@@ -69,18 +70,30 @@ def name_of(spelling: str) -> str:
 def read_givens(pairs: Iterable[tuple[str, Any]]) -> tuple[list[Given], float]:
     """The givens, the more basic first, and the confidence level of any intervals among them."""
     givens: dict[str, Given] = {}
-    for spelling, value in pairs:
-        for name, text in _texts(name_of(spelling), value) if value is not None else ():
-            if name in givens:
-                raise SdlineError(
-                    f"{name} is given twice, as {givens[name].text} and {text}. Keep one.",
-                    about=name,
-                )
-            givens[name] = _given(name, text)
+    for given in _each_given(pairs):
+        if earlier := givens.get(name := given.name):
+            raise SdlineError(
+                f"{name} is given twice, as {earlier.text} and "
+                f"{'by line' if given.from_line else given.text}. Keep one.",
+                about=name,
+            )
+        givens[name] = given
     level = givens.pop("level").range[0] if "level" in givens else 0.95
     if not givens.keys() - {"ddof"}:
         raise SdlineError("There is nothing to check. Give numbers, such as r=.28 n=50 'p<.05'.")
     return sorted(givens.values(), key=lambda given: _ORDER[given.quantity]), level
+
+
+def _each_given(pairs: Iterable[tuple[str, Any]]) -> Iterator[Given]:
+    lines: list[str] = []
+    for spelling, value in pairs:
+        name = name_of(spelling)
+        if value is not None and name == "line":
+            lines += map(str, value if isinstance(value, list | tuple) else [value])
+        elif value is not None:
+            yield from (_given(*each) for each in _texts(name, value))
+    for name, value, allowed in line_ranges(lines) if lines else ():
+        yield Given(name, f"{value:g}", allowed, from_line=True)
 
 
 def _texts(name: str, value: Any) -> Iterator[tuple[str, str]]:
@@ -96,32 +109,27 @@ def _texts(name: str, value: Any) -> Iterator[tuple[str, str]]:
 
 
 def _given(name: str, text: str) -> Given:
-    relation, digits = _BOUND.fullmatch(text).groups()  # type: ignore[union-attr]
+    bare = text.removeprefix(name)  # a cell may hold p<.05 whole
+    relation, digits = _BOUND.fullmatch(bare).groups()  # type: ignore[union-attr]
     relation = {"<=": "≤", ">=": "≥", "=": ""}.get(relation, relation)
     if name in ("n", "df", "ddof", "level"):
         return Given(name, text, _exact(name, text))
     digits = digits.rstrip("*∗† ")
     typed = parse_number(name, digits)
-    if typed.exact and not _SMALLEST <= abs(typed.value) <= _LARGEST and name != "p":
+    if typed.exact and not SMALLEST <= abs(typed.value) <= LARGEST and name != "p":
         raise SdlineError(
             f"{name} is {text}; a check takes sizes from 1e-50 to 1e50. Change its units.",
             about=name,
         )
     low, high = intervals.of_typed(typed)
-    if relation:
+    if relation and not (name == "p" and relation in "<≤" and high > 0 == typed.exact):  # p < .000
         low, high = (-INF, typed.value) if relation in "<≤" else (typed.value, INF)
     bounds = QUANTITIES[_STANDS_FOR.get(name, name)].bounds
     if typed.percent and bounds.high != 1:  # a percentile, or a variable measured in percent
         low, high = intervals.mul((low, high), (100.0, 100.0))
-    if high < bounds.low or low > bounds.high or (name == "p" and high == 0):
-        limits = f"lie between {bounds.low:g} and {bounds.high:g}"
-        raise SdlineError(
-            f"{name} is {text}; it must {limits if bounds.high < INF else 'not be negative'}.",
-            about=name,
-        )
-    return Given(
-        name, relation + digits, intervals.sqrt((low, high)) if name == "f" else (low, high)
-    )
+    if name == "f" and high >= 0:
+        low, high = intervals.sqrt((low, high))
+    return Given(name, relation + digits, (low, high))
 
 
 def _exact(name: str, text: str) -> Interval:

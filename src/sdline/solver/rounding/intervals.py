@@ -14,6 +14,8 @@ from sdline.solver.expressions import Functions
 Interval: TypeAlias = tuple[float, float]
 
 INF = math.inf
+SMALLEST, LARGEST = 1e-50, 1e50
+"""The sizes of givens, which leave room for their products."""
 EVERYTHING = (-INF, INF)
 _LESS, _MORE = 1 - 2**-51, 1 + 2**-51
 _LIBRARY_ERROR = 1e-11  # of SciPy's and the standard library's distributions, with room to spare
@@ -32,10 +34,14 @@ def widened(low: float, high: float, share: float) -> Interval:
     return low * (1 - math.copysign(share, low)), high * (1 + math.copysign(share, high))
 
 
+def as_reported(low: float, high: float) -> Interval:
+    return widened(low, high, _REPORTERS_ERROR)
+
+
 def of_typed(typed: Typed) -> Interval:
     """Every value that rounds to what was typed, by any rule for halves."""
     value, half = typed.value, float(typed.half_unit)
-    return widened(value - half, value + half, _REPORTERS_ERROR)
+    return as_reported(value - half, value + half)
 
 
 def _outward(low: float, high: float) -> Interval:

@@ -9,20 +9,21 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from sdline.solver.quantities import QUANTITIES
+from sdline.solver.quantities import INTERVALS, QUANTITIES, ends
 from sdline.solver.rounding import intervals
 from sdline.solver.rounding.givens import Given
 from sdline.solver.rounding.intervals import INF, Interval, NoValueError
 from sdline.solver.rounding.rules import Box, Plan, Rule, plan_for
 
 POSSIBLE = {name: (float(q.bounds.low), float(q.bounds.high)) for name, q in QUANTITIES.items()}
+_ENDS = {name: ends(name) for name in INTERVALS}
 _WORTH_PASSING_ON = 0.999  # of the former width
 _MOST_ROUNDS = 30
 
 
 @dataclass(frozen=True, slots=True)
 class Clash:
-    """The quantity that was left with no value, and what was last derived for it."""
+    """The quantity left with no value, or the rule that failed, and what was last derived."""
 
     name: str
     derived: Interval | None
@@ -37,8 +38,11 @@ def possible_boxes(givens: Iterable[Given], level: float) -> Iterator[Box | Clas
         if low > high:
             yield Clash(given.quantity, given.range)
             return
-    if "p" in box:
-        box.setdefault("n", (3.0, INF))  # some t and p go together at no sample size
+    if clash := _misplaced_interval(box, level):
+        yield clash
+        return
+    if "p" in box or ("slope_se" in box and "slope_ci_low" in box):
+        box.setdefault("n", (3.0, INF))  # some of these go together at no sample size
     if box.get("n") == (2, 2):
         box["r_squared"] = low, high = 1.0, box.get("r_squared", (1.0, 1.0))[1]
         if low > high:
@@ -57,6 +61,23 @@ def possible_boxes(givens: Iterable[Given], level: float) -> Iterator[Box | Clas
             )
 
 
+def _misplaced_interval(box: Box, level: float) -> Clash | None:
+    """Whatever n is, an interval holds its estimate, and holds 0 just when p is above 1 − level."""
+    for name, (low, high) in _ENDS.items():
+        if low in box and high in box:
+            least, most = box.get(name.removesuffix("_ci")) or intervals.EVERYTHING
+            if max(box[low][0], least) > min(box[high][1], most):
+                return Clash(name, None)
+    if "p" in box and "slope_ci_low" in box and "slope_ci_high" in box:
+        lower, upper = box["slope_ci_low"], box["slope_ci_high"]
+        alpha = round(1 - level, 12)
+        if lower[1] < 0 < upper[0] and box["p"][1] <= alpha:
+            return Clash("zero_inside", None)
+        if (lower[0] > 0 or upper[1] < 0) and box["p"][0] >= alpha:
+            return Clash("zero_outside", None)
+    return None
+
+
 def contradict(givens: Iterable[Given], level: float) -> bool:
     return all(isinstance(outcome, Clash) for outcome in possible_boxes(givens, level))
 
@@ -73,7 +94,7 @@ def ranges_of(givens: Iterable[Given], level: float, *, every: bool = True) -> B
     merged = boxes[0]
     for box in boxes[1:]:
         merged = {
-            name: intervals.hull(ends, box[name]) for name, ends in merged.items() if name in box
+            name: intervals.hull(held, box[name]) for name, held in merged.items() if name in box
         }
     return merged
 

@@ -14,6 +14,8 @@ _STANDARD_SE = f.sqrt((1 - q.r_squared) / (q.n - 2))
 INFERENCE = (
     relation(q.slope_se, (_HIGH - _LOW) / (2 * q.t_critical), _WHY),
     relation(q.t, q.t_critical * (_HIGH + _LOW) / (_HIGH - _LOW), _WHY),
+    relation(q.t, q.t_critical * q.slope / (_HIGH - q.slope), _WHY),
+    relation(q.t, q.t_critical * q.slope / (q.slope - _LOW), _WHY),
     *(
         relation(end, form, _WHY)
         for end, by_t, by_r in zip(

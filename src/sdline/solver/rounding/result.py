@@ -5,21 +5,19 @@ from typing import Any, ClassVar
 
 from sdline.core.findings import Finding
 from sdline.core.result import Result
+from sdline.solver.conflicts import Conflict
 from sdline.solver.rounding.givens import Given
 from sdline.solver.rounding.intervals import Interval
 from sdline.solver.rounding.slips import Slip
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Conflict:
-    givens: tuple[str, ...]
-    """The smallest set that cannot hold together."""
-    message: str
-    slips: tuple[Slip, ...] = ()
+@dataclass(frozen=True, kw_only=True)
+class DiagnosedConflict(Conflict):
+    slips: tuple[Slip, ...]
     """Common slips whose repair would remove the contradiction."""
 
     def to_dict(self) -> dict[str, Any]:
-        return {"givens": self.givens, "message": self.message, "slips": self.slips}
+        return super().to_dict() | {"slips": self.slips}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +27,7 @@ class Check(Result):
     givens: tuple[Given, ...]
     ranges: dict[str, Interval]
     """Each holds every value that data behind the report could have."""
-    conflicts: tuple[Conflict, ...] = ()
+    conflicts: tuple[DiagnosedConflict, ...] = ()
     set_aside: tuple[str, ...] = ()
     """The givens, one from each conflict, that the ranges do without."""
     findings: tuple[Finding, ...] = ()

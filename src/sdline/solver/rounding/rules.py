@@ -23,6 +23,7 @@ MONOTONIC = {
     ("r", "t"),
     ("abs_t", "r_squared"),
     ("r_squared", "abs_t"),
+    ("t", "slope"),
     ("t", "slope_ci_low"),
     ("t", "slope_ci_high"),
     ("r_ci_low", "r"),

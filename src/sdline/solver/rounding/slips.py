@@ -26,6 +26,9 @@ class Slip:
     repairs: _Report
     """What to put in place of each given that it touches."""
 
+    def applied_to(self, givens: list[Given]) -> list[Given]:
+        return [self.repairs.get(given.name, given) for given in givens]
+
     def to_dict(self) -> dict[str, str]:
         return {"kind": self.kind, "message": self.message}
 

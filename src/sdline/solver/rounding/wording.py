@@ -1,7 +1,6 @@
 """Ranges in words. Their ends are rounded outward, so that they still hold the truth."""
 
 import math
-from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 from sdline.solver.rounding.intervals import Interval
@@ -36,8 +35,3 @@ def span(ends: Interval) -> str:
     if math.isinf(ends[0]) or math.isinf(ends[1]):
         return f"at most {high}" if math.isinf(ends[0]) else f"at least {low}"
     return f"from {low} to {high}"
-
-
-def listed(items: Sequence[object]) -> str:
-    *others, last = map(str, items)
-    return f"{', '.join(others)} and {last}" if others else last

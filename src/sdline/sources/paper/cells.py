@@ -13,7 +13,7 @@ Role: TypeAlias = Literal["mean", "sd", "mean_sd", "reliability", "n", "other"]
 STARS = "*∗⁎★✱＊†‡§#"
 _SUPERSCRIPTS = re.compile(r"[ʰ-ʸˡ-ˣᴬ-ᶿ⁺ⁿ]|(?<=[\d*) ])[¹²³⁰⁴-⁹]+")
 _NUMBER = r"[+-]? ?(?:\d[\d,]*(?:\.\d+)?|[.,]\d+)(?:e[+-]?\d+)?"
-_MARKS = rf"(?:[ ,^+{STARS}]|n\.?s\.?|[a-f](?![a-z\d]))*"
+_MARKS = rf"(?:[ ,^+{STARS}]|n\.?s\.?|[a-f]{{1,3}}(?![a-z\d]))*"
 _VALUE = re.compile(
     rf"[$€£]?(?P<first>{_NUMBER})(?P<marks>{_MARKS})"
     rf"(?:(?:\(|±|\+/-) ?[$€£]?(?P<second>{_NUMBER}) ?\)?|[(\[][^()\[\]]*[)\]])?(?P<more>{_MARKS})"
@@ -24,16 +24,17 @@ _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _NUMBERED = re.compile(r"[(\[]?(?P<number>\d{1,3})(?:[.)\]:]+(?!\d)\s*|\s+|$)(?:- )?(?P<name>.*)")
 
 _MEAN = r"(?:m|means?(?: scores?)?|x ?[\u0304\u0305]|x(?= ?±)|μ|average|avg|mw)"
-_SD = r"(?:s\.? ?d\.?s?|s|σ|std?\.? ?dev(?:iation)?\.?|std\.?|standard deviations?)"
+_SD = r"(?:s\.? ?d\.?s?|s|σ|std?\.? ?dev(?:iation)?\.?|std\.?|(?:standard )?deviations?)"
 _ROLES: dict[Role, str] = {
     "mean_sd": rf"{_MEAN} ?(?:\( ?±? ?{_SD} ?\)|(?:±|\+/-|/) ?{_SD})",
-    "mean": _MEAN,
-    "sd": _SD,
+    "mean": rf"{_MEAN}(?: ?(?:/|or) ?%)?",
+    "sd": rf"{_SD}|\({_SD}\)",
     "reliability": r"(?:cronbach['’]?s? |coefficient )?(?:α|alpha)|reliability"
     r"|(?:mcdonald['’]s )?ω",
     "n": r"n",
     "other": r"min(?:imum)?\.?|max(?:imum)?\.?|range|skew(?:ness)?\.?|kurt(?:osis)?\.?|median|mdn"
-    r"|ave|cr|se|sem|iqr|vif|items|%|p|p[- ]value|sig\.?(?: \(.*\))?|95% ci",
+    r"|ave|cr|se|sem|iqr|vif|%|p|p[- ]value|sig\.?(?: \(.*\))?|95% ci"
+    r"|(?:no\.? of |number of )?items|(?:possible|observed|actual) range|composite reliability",
 }
 STATISTIC = "|".join(f"(?:{pattern})" for pattern in _ROLES.values())
 _GROUP = r"(?:total|overall|males?|females?|men|women|boys|girls|group \w+|sample \w+)"
@@ -109,6 +110,12 @@ def numbered(label: str) -> tuple[int | None, str]:
     return (int(match["number"]), match["name"]) if match else (None, label)
 
 
+def short_names(name: str) -> set[str]:
+    """What may head a variable's column: its name, or a code as in "Age (X1)" and "V1. Age"."""
+    lead = re.split(r"\(|[.:] ", name)[0].strip()
+    return {name, lead, *re.findall(r"\(([^)]+)\)", name)} - {""}
+
+
 def role(heading: str) -> Role | None:
     """Which statistic a column or a row holds, whichever group it is marked as belonging to.
 
@@ -117,6 +124,6 @@ def role(heading: str) -> Role | None:
     """
     text = heading.casefold().strip(f"{STARS}_: ")
     for name, pattern in _ROLES.items():
-        if re.fullmatch(rf"(?:{_GROUP} )?(?:{pattern})(?:[ _]?\(?{_GROUP}\)?)?", text):
+        if re.fullmatch(rf"(?:{_GROUP} )?(?:{pattern})(?:[ _]?\(?{_GROUP}\)?| [a-f])?", text):
             return name
     return None

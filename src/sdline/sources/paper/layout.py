@@ -1,7 +1,7 @@
 """Where the variables, their statistics and their correlations stand in a grid of cells."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sdline.core.errors import SdlineError
 from sdline.sources.paper import cells
@@ -32,6 +32,7 @@ class Layout:
 class _Row:
     number: int | None
     name: str
+    label: str
     cells: list[str]
 
     @property
@@ -67,11 +68,11 @@ def _under_header(grid: list[list[str]], at: int) -> Layout | None:
     if sum(map(bool, headings)) < 2:
         return None
     for other in (*grid[max(at - 1, 0) : at], body[0]):  # a header of two rows
-        headings = [
-            own or (text if cells.role(text) else "")
-            for own, text in zip(headings, other[start:], strict=True)
-        ]
+        headings = [_heading(own, text) for own, text in zip(headings, other[start:], strict=True)]
     labelled = [row for row in (_row(line, start) for line in body) if row.name]
+    printed = {row.number for row in labelled if row.number is not None}
+    if not any(number + 1 in printed for number in printed):  # names such as "6 min walk"
+        labelled = [replace(row, number=None, name=row.label) for row in labelled]
     if len(labelled) > _ROWS_PER_COLUMN * len(headings):
         return None
     # Variables may be called M or N, as a mediator is; then a heading and a diagonal show it.
@@ -95,6 +96,12 @@ def _under_header(grid: list[list[str]], at: int) -> Layout | None:
     return None
 
 
+def _heading(own: str, other: str) -> str:
+    """From a header's two rows, as with "Standard" over "deviation"."""
+    choices = (own, f"{other} {own}".strip(), f"{own} {other}".strip())
+    return next(filter(cells.role, choices), own)
+
+
 def _label_columns(body: list[list[str]]) -> int:
     """Two where the numbers have a column of their own, or each variable has rows for r and p."""
     own_numbers = [row for row in body if cells.numbered(row[0])[1] == "" and row[0]]
@@ -107,8 +114,8 @@ def _row(line: list[str], start: int) -> _Row:
     labels = line[:start]
     if start == 2 and _SECOND_LABEL.fullmatch(labels[1].casefold()):
         labels = labels[:1]
-    number, name = cells.numbered(" ".join(labels).strip())
-    return _Row(number, name or (f"Variable {number}" if number else ""), line[start:])
+    number, name = cells.numbered(label := " ".join(labels).strip())
+    return _Row(number, name or (f"Variable {number}" if number else ""), label, line[start:])
 
 
 def _is_statistic(row: _Row, headings: list[str]) -> bool:
@@ -153,7 +160,7 @@ def _by_heading(headings: list[str], rows: list[_Row]) -> dict[int, int]:
     by_number = {row.number or place + 1: place for place, row in enumerate(rows)}
     spellings: dict[str, list[int]] = {}
     for place, row in enumerate(rows):
-        for spelling in {row.name, *re.findall(r"\(([^)]+)\)", row.name), row.name.split("(")[0]}:
+        for spelling in cells.short_names(row.name):
             spellings.setdefault(_key(spelling), []).append(place)
     columns: dict[int, int] = {}
     numbers = {at: cells.numbered(heading)[0] for at, heading in enumerate(headings)}

@@ -112,7 +112,7 @@ def _split(lines: list[str], delimiter: str | None) -> list[list[str]]:
     """Pasted tables come with any separator, and with titles and notes that have none."""
     named = {"tab": "\t", "space": " "}.get(delimiter or "", delimiter)
     for separator in named or "\t|&;,":
-        mark = r",(?! ?\d)|[^\d\s.]\d*,|,\d+\." if separator == "," else re.escape(separator)
+        mark = r",(?! ?\d)|[^\d\s.(±−–-]\d*,|,\d+\." if separator == "," else re.escape(separator)
         cut = [line for line in lines if re.search(mark, line) and line.count(separator) > 1]
         if separator == " " or not (named or len(cut) >= max(3, _numeric_lines(lines) / 2)):
             continue

@@ -6,7 +6,7 @@ if it alone accounts for every value of every row.
 
 import re
 from dataclasses import dataclass
-from itertools import product
+from itertools import combinations, product
 
 from sdline.core.errors import SdlineError
 from sdline.sources.paper import cells
@@ -15,6 +15,12 @@ _STUB = re.compile(r"(?:(?:study )?(?:variable|measure|scale|construct|factor)s?
 _HEADING = re.compile(rf"(?:{cells.STATISTIC})(?= |$)|\S+", re.I)
 _RANGE = re.compile(r"-?[\d.]+-[\d.]+|[\d.]+%")
 _REMEDY = "Put tabs or commas between the cells, blank ones included."
+# After a number: a footnote's letter, "ns", an interval or a p-value.
+_ASIDE = re.compile(
+    rf"([.,]\d+[{cells.STARS}]*) (?:n\.?s\.?|[a-f]|[(\[][^()\[\]]*(?:[<;]|, |p ?=)[^()\[\]]*[)\]])"
+    r"(?= |$)"
+)
+_MOST_UNKNOWN_WORDS = 4
 _RULE = re.compile(r"[-─━=_ ]{4,}")
 
 
@@ -26,18 +32,37 @@ class _Row:
 
 def split(lines: list[str]) -> list[list[str]]:
     """The table as cells. A title or a note becomes a row of one cell."""
-    lines = [line for line in map(cells.tidy, lines) if line and not _RULE.fullmatch(line)]
-    for at, line in enumerate(lines[:20]):
-        body = lines[at + 1 :]
-        stub, headings = _headings(line, [_row(text, paired=True).label for text in body])
-        numbers = [number for number in map(_column_number, headings) if number]
-        if numbers and numbers == list(range(numbers[0], numbers[0] + len(numbers))):
-            paired = "mean_sd" in map(cells.role, headings)
-            rows = _unwrapped([_row(text, paired=paired) for text in body])
-            if numbers[0] <= 2 and (len(numbers) > 1 or any(map(cells.role, headings))):
-                placed = _place(headings, rows, trusted=bool(_STUB.fullmatch(stub)))
-                return [*([text] for text in lines[:at]), [stub, *headings], *placed]
+    refusal = None
+    # Some journals set a space after a minus sign, and others use that sign for the diagonal.
+    closed_up = [re.sub(r"−\s(?=[.,]?\d)", "−", line) for line in lines]
+    for spelled in dict.fromkeys(map(tuple, (lines, closed_up))):
+        tidy = [line for line in map(cells.tidy, spelled) if line and not _RULE.fullmatch(line)]
+        for at in range(min(len(tidy), 20)):
+            try:
+                if grid := _under_header(tidy, at):
+                    return grid
+            except SdlineError as error:  # what looked like the header may be a title
+                refusal = refusal or error
+    if refusal:
+        raise refusal
     return [[line] for line in lines]
+
+
+def _under_header(lines: list[str], at: int) -> list[list[str]] | None:
+    line, body = lines[at], lines[at + 1 :]
+    if at and line.startswith("1") and "mean" in map(cells.role, lines[at - 1].split()):
+        spanned = re.split(r"(?i)\b(?:inter)?correlations?\b", lines[at - 1])
+        line = line.join(spanned) if len(spanned) == 2 else line  # a header of two lines
+    stub, headings = _headings(line, [_row(text, paired=True).label for text in body])
+    numbers = [number for number in map(_column_number, headings) if number]
+    if not numbers or numbers[0] > 2 or numbers != list(range(numbers[0], numbers[-1] + 1)):
+        return None
+    if len(numbers) == 1 and not any(map(cells.role, headings)):
+        return None
+    paired = "mean_sd" in map(cells.role, headings)
+    rows = _unwrapped([_row(text, paired=paired) for text in body])
+    headings, placed = _place(headings, rows, trusted=bool(_STUB.fullmatch(stub)))
+    return [*([text] for text in lines[:at]), [stub, *headings], *placed]
 
 
 def _column_number(heading: str) -> int | None:
@@ -47,9 +72,14 @@ def _column_number(heading: str) -> int | None:
 
 def _headings(line: str, labels: list[str]) -> tuple[str, list[str]]:
     """The words over the names, and the headings, in which a variable's name is its number."""
-    names = [cells.numbered(label)[1] for label in labels if label and not cells.role(label)]
     if not re.search(r"\b1\W* \W?2\b", line):
-        numbers = {name.casefold(): str(place) for place, name in enumerate(names, 1)}
+        variables = [label for label in labels if label and not cells.role(label)]
+        numbers = {
+            name.casefold(): str(place)
+            for place, label in reversed(list(enumerate(variables, 1)))
+            for name in (label, *cells.short_names(cells.numbered(label)[1]))
+            if name == label or not (cells.role(name) or name.isdigit())
+        }
         pattern = "|".join(map(re.escape, sorted(numbers, key=len, reverse=True))) or "$^"
         line = re.sub(rf"(?<!\S)(?:{pattern})(?!\S)", lambda m: numbers[m[0]], line.casefold())
     words = _HEADING.findall(line)
@@ -60,6 +90,7 @@ def _headings(line: str, labels: list[str]) -> tuple[str, list[str]]:
 
 def _row(line: str, *, paired: bool) -> _Row:
     line = re.sub(rf" (?=[{cells.STARS}]+(?: |$))", "", line)
+    line = _ASIDE.sub(r"\1", line)
     line = re.sub(r" ?(±|\+/-) ?", "±", line)
     if paired:
         line = re.sub(r"(?<=\d) (?=\([\d.,]+\))", "", line, count=1)
@@ -86,10 +117,29 @@ def _unwrapped(rows: list[_Row]) -> list[_Row]:
 
 
 def _is_cell(word: str) -> bool:
+    if re.fullmatch(r"\(\d\d?\)", word):  # a variable's number, after its name
+        return False
     return cells.is_value(word) or cells.is_dash(word) or bool(_RANGE.fullmatch(word))
 
 
-def _place(headings: list[str], rows: list[_Row], *, trusted: bool) -> list[list[str]]:
+def _readings(words: list[str]) -> list[list[str]]:
+    """An unknown word may head a column, or be part of its neighbour's heading."""
+    unknown = [
+        at for at, word in enumerate(words) if not (cells.role(word) or _column_number(word))
+    ]
+    if len(unknown) > _MOST_UNKNOWN_WORDS:
+        return []
+    return [
+        [word for at, word in enumerate(words) if at not in joined]
+        for count in range(len(unknown) + 1)
+        for joined in combinations(unknown, count)
+    ]
+
+
+def _place(
+    words: list[str], rows: list[_Row], *, trusted: bool
+) -> tuple[list[str], list[list[str]]]:
+    """The headings, and the rows' cells under them."""
     numbered = sum(cells.numbered(row.label)[0] is not None for row in rows) > 1
     last = max((at for at, row in enumerate(rows) if row.values), default=0)
     numbers: dict[int, int] = {}
@@ -99,23 +149,40 @@ def _place(headings: list[str], rows: list[_Row], *, trusted: bool) -> list[list
             numbers[at] = printed
         elif not numbered and at <= last and not cells.role(row.label) and not _is_note(row):
             numbers[at] = len(numbers) + 1
-    layouts = []
-    for side, diagonal in product(("lower", "upper", "full"), (True, False)):
+    layouts = {}
+    for headings, side, diagonal in product(
+        _readings(words), ("lower", "upper", "full"), (True, False)
+    ):
         layout = {
             at: _fill(headings, rows[at], number, side, diagonal, trusted)
             for at, number in numbers.items()
         }
-        if all(layout.values()) and layout not in layouts:
-            layouts.append(layout)
+        filled = [row for row in layout.values() if row]
+        if len(filled) == len(layout) and not _hides_diagonal(headings, filled):
+            meanings = tuple(cells.role(word) or _column_number(word) for word in headings)
+            layouts[meanings, *map(tuple, filled)] = headings, layout
     if len(layouts) != 1:
         raise SdlineError(
             "Only spaces part this table's cells, and its rows do not show which column each "
             f"number is in. {_REMEDY}"
         )
-    return [
-        layouts[0].get(at) or _statistic_row(headings, row, len(numbers))
-        for at, row in enumerate(rows)
+    ((headings, layout),) = layouts.values()
+    return headings, [
+        layout.get(at) or _statistic_row(headings, row, len(numbers)) for at, row in enumerate(rows)
     ]
+
+
+def _hides_diagonal(headings: list[str], rows: list[list[str]]) -> bool:
+    """Whether the diagonal's marks have all landed one place off it."""
+    columns = {_column_number(heading): at for at, heading in enumerate(headings, 1)}
+    for shift in (-1, 1):
+        beside = [
+            row[columns[own + shift]] for own, row in enumerate(rows, 1) if own + shift in columns
+        ]
+        own_cells = (row[columns[own]] for own, row in enumerate(rows, 1) if own in columns)
+        if beside and all(map(cells.is_diagonal_mark, beside)) and not any(own_cells):
+            return True
+    return False
 
 
 def _is_note(row: _Row) -> bool:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
+from sdline.solver.conflicts import listed
 from sdline.solver.rounding import Check
 from sdline.solver.rounding.conflicts import overlap
-from sdline.solver.rounding.wording import listed, outward
+from sdline.solver.rounding.wording import outward
 from sdline.views.document import Document, Heading, Paragraph, Table
 
 # They follow from any report, but few readers want them.
