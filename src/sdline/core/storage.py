@@ -11,7 +11,7 @@ from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.moments import Moments
 from sdline.core.result import plain
-from sdline.core.summary import Summary
+from sdline.core.summary import LABELS, Summary
 from sdline.core.writing import PathLike
 
 FORMAT = "sdline-summary"
@@ -19,7 +19,7 @@ VERSION = 1
 
 _LARGEST_FILE = 2**20
 _NUMBERS = ("n", "mean_x", "mean_y", "sd_x", "sd_y", "r")
-_SETTINGS = ("ddof", "level", "name_x", "name_y", "unit_x", "unit_y", "dates_x", "dates_y")
+_SETTINGS = ("ddof", "level", *LABELS, "dates_x", "dates_y")
 _FROM_DATA = ("dropped", "range_x", "range_y", "notes")
 
 

@@ -24,8 +24,10 @@ T = TypeVar("T")
 USUAL_SDS = 3
 """Without the points, values are taken to lie within this many SDs of the average."""
 
+LABELS = {"name_x": "x", "name_y": "y", "unit_x": "", "unit_y": ""}
+"""The fields that name x and y, with their defaults."""
+
 _SUMMARIES = ("n", "mean_x", "mean_y", "sd_x", "sd_y", "r", "ddof")
-_LABELS = {"name_x": "x", "name_y": "y", "unit_x": "", "unit_y": ""}
 
 
 class _Derived(Generic[T]):
@@ -101,7 +103,7 @@ class Summary(Result):
         checked = vars(self)
         for name in ("mean_x", "mean_y", "sd_x", "sd_y"):
             checked[name] = validation.finite(name, checked[name])
-        for name, default in _LABELS.items():
+        for name, default in LABELS.items():
             checked[name] = default if checked[name] is None else str(checked[name])
         if self.sd_x == 0:
             raise _constant_x(self.name_x, self.mean_x)
@@ -265,7 +267,7 @@ class Summary(Result):
         unit_y: str | None = None,
     ) -> Self:
         """The same summary under other names or unit labels. To convert units, see `rescale_x`."""
-        labels = zip(_LABELS, (name_x, name_y, unit_x, unit_y), strict=True)
+        labels = zip(LABELS, (name_x, name_y, unit_x, unit_y), strict=True)
         return self._with(**{key: str(label) for key, label in labels if label is not None})
 
     def noting(self, *findings: Finding) -> Self:

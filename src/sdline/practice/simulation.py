@@ -10,7 +10,7 @@ from sdline.core import formulas, validation
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.result import Result
-from sdline.core.summary import Summary
+from sdline.core.summary import LABELS, Summary
 from sdline.practice.seeds import settle_seed
 from sdline.practice.shapes import SHAPES, Floats
 
@@ -20,7 +20,6 @@ _FEWEST_FOR_A_SHAPE = 10
 _SMALLEST_SD = 1e-10  # as a share of the mean: below it, floats cannot tell the points apart well
 _LARGEST = 1e300
 _MOST_DECIMALS = 15
-_LABELS = ("name_x", "name_y", "unit_x", "unit_y")
 _STANDARD = {"mean_x": 0, "sd_x": 1, "mean_y": 0, "sd_y": 1}
 
 
@@ -43,7 +42,7 @@ class Simulation(Result):
         """The fit of the points, which it keeps for figures and checks of shape."""
         from sdline.sources.fitting import fit
 
-        labels = {name: getattr(self.target, name) for name in _LABELS}
+        labels = {name: getattr(self.target, name) for name in LABELS}
         return fit(self.x, self.y, ddof=self.target.ddof, **labels)
 
     def quantities(self) -> dict[str, Any]:
@@ -80,7 +79,7 @@ def simulate(
     (20, 0.85, 2.5)
     """
     numbers = {"mean_x": mean_x, "sd_x": sd_x, "mean_y": mean_y, "sd_y": sd_y, "r": r}
-    labels = dict(zip(_LABELS, (name_x, name_y, unit_x, unit_y), strict=True))
+    labels = dict(zip(LABELS, (name_x, name_y, unit_x, unit_y), strict=True))
     target = _target(summary, numbers | {"n": n, "ddof": ddof} | labels)
     size, correlation = target.n or DEFAULT_N, target.r or 0.0
     _check_shape(shape, size, correlation)

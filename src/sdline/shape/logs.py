@@ -12,7 +12,7 @@ from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.prediction import Prediction
 from sdline.core.result import Result
-from sdline.core.summary import Summary
+from sdline.core.summary import LABELS, Summary
 from sdline.shape.wording import LOG_PREFIX
 from sdline.sources.blocks import Block
 from sdline.sources.fitting import fit
@@ -118,7 +118,7 @@ def fit_logs(
     """
     if not (log_x or log_y):
         raise SdlineError("No log scale was chosen. Pass log_x=True, log_y=True or both.")
-    labels = {key: options.pop(key, None) for key in ("name_x", "name_y", "unit_x", "unit_y")}
+    labels = {key: options.pop(key, None) for key in LABELS}
     variables: dict[str, Variable] = {}
 
     def transformed(axis: str, values: Column, logged: bool, block: Block) -> Column:

@@ -210,7 +210,7 @@ def _pilot_slope(x: Floats, y: Floats) -> float:
 def _ends_of_runs(x: NDArray[Any], y: NDArray[Any]) -> NDArray[np.intp]:
     """Where x, y and the height above a rough line are least and greatest, in each run of rows."""
     # Given a read-only array, as Polars hands over, argmin would copy it every time.
-    x, y = np.require(x, float, "WC"), np.require(y, float, "WC")
+    x, y = (np.require(values, float, ("W", "C")) for values in (x, y))
     whole = len(x) - len(x) % _RUN_ROWS
     starts = np.arange(0, whole, _RUN_ROWS)
     ends = []

@@ -4,10 +4,11 @@ import sdline
 from sdline.core import validation
 from sdline.core.combined import Combined
 from sdline.core.result import Result
+from sdline.core.summary import LABELS
 from sdline.sources.cases import read_cases
 from sdline.sources.files import InMemory
 from sdline.views.document import Paragraph
-from sdline.web.form import LABELS, Form, Reply
+from sdline.web.form import Form, Reply
 
 
 def reply(form: Form) -> Reply:

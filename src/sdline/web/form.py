@@ -13,8 +13,6 @@ from sdline.sources import files
 from sdline.sources.files import InMemory, ReadOptions
 from sdline.views.document import Document
 
-LABELS = ("name_x", "name_y", "unit_x", "unit_y")
-
 _MOST_FIELDS = 100
 _LONGEST_FIELD = 2000
 

@@ -4,10 +4,11 @@ import shlex
 
 import sdline
 from sdline.core.errors import SdlineError
+from sdline.core.summary import LABELS
 from sdline.core.typed import split_pairs
 from sdline.views.document import Paragraph
 from sdline.views.numbers import number
-from sdline.web.form import LABELS, Form, Reply
+from sdline.web.form import Form, Reply
 
 _BOXES = ("mean_x", "sd_x", "mean_y", "sd_y", "r", "n", "slope", "intercept", "x", "y")
 

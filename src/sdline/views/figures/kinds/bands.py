@@ -14,9 +14,8 @@ from sdline.views.figures.parts.frame import Frame, span
 def draw_bands(request: Request, ax: Axes) -> None:
     summary = request.summary
     if summary.n is None or summary.residual_sd is None:
-        raise SdlineError(
-            f"Bands need 3 or more pairs, and n is {summary.n or 'not known'}. Give n.", about="n"
-        )
+        known = summary.n or "not known. Give n"
+        raise SdlineError(f"Bands need 3 or more pairs, and n is {known}.", about="n")
     frame = Frame(summary, ax, limits=request.limits)
     z = np.linspace(*frame.span_x, 81)
     leverage = formulas.leverage(z, summary.n, summary.ddof)
