@@ -155,6 +155,10 @@ def test_ways_to_give_keys():
     assert sdline.fit_groups(X, Y, by={"k": first, "j": second}).keys()[-1] == ("c", 2)
     assert sdline.fit_groups("x", "y", by=["k", np.array(second)], data=data).by == ("k", "group_2")
     assert sdline.fit_groups("x", "y", by=second, data=data).keys() == [1, 2]
+    assert sdline.fit_groups(X, Y, by=pd.MultiIndex.from_arrays([first, second])).keys()[0] == (
+        "a",
+        1,
+    )
     assert isinstance(sdline.fit_groups(X, Y, by=pd.Series(first)).to_frame(), pd.DataFrame)
 
 
@@ -171,6 +175,7 @@ def test_keys_named_like_results_lose_nothing():
     [
         ({"by": "site"}, "pass data="),
         ({"by": [], "data": {"site": TEXT}}, "by is empty"),
+        ({"by": pl.col("site"), "data": {"site": TEXT}}, "not a key for each row"),
         ({"by": [1, 2]}, "differ in length"),
         ({"by": np.zeros((6, 2))}, "shape"),
         ({"by": "sight", "data": {"site": TEXT}}, "Did you mean 'site'"),

@@ -91,7 +91,8 @@ def _fit_file(
 
 def _given_keys(by: Any, data: Any) -> Keys:
     def is_name(item: Any) -> bool:
-        return data is not None and (isinstance(item, str) or not hasattr(item, "__iter__"))
+        single = not hasattr(item, "__iter__") and library_of(item) != "polars"  # no expression
+        return data is not None and (isinstance(item, str) or single)
 
     def is_column(item: Any) -> bool:
         return isinstance(item, list | range) or (

@@ -30,13 +30,14 @@ def library_of(values: Any) -> str:
 
 
 def key_column(name: Any, values: Any) -> Any:
-    library = library_of(values)
+    library = library_of(values) if hasattr(values, "__len__") else "numpy"
     if hasattr(values, "columns"):
         raise SdlineError("by is a whole frame. Give its columns, or names with data=.", about="by")
     if library == "pandas":
         import pandas as pd
 
-        return pd.Series(values, copy=False)
+        flat = values.to_flat_index() if isinstance(values, pd.MultiIndex) else values
+        return pd.Series(flat, copy=False)
     if library == "pyarrow":
         import pyarrow as pa
 
