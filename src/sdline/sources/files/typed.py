@@ -77,24 +77,27 @@ class FrameGrid(Grid):
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
             raise self._raw.damaged() from None
 
-    def _select(self, columns: Sequence[int]) -> pl.LazyFrame:
-        picked = self._frame.select(pl.nth(at).alias(str(at)) for at in dict.fromkeys(columns))
-        return picked.cast({pl.Categorical: pl.String, pl.Enum: pl.String})
+    def _chunk(self, frame: pl.DataFrame, row: int, place: Place) -> Chunk:
+        # An alias or a cast in the lazy plan would let Polars read far ahead, and fill the memory.
+        frame = frame.rename({name: str(self._names.index(name)) for name in frame.columns})
+        if any(dtype in (pl.Categorical, pl.Enum) for dtype in frame.dtypes):
+            frame = frame.cast({pl.Categorical: pl.String, pl.Enum: pl.String})
+        return _chunk(numbered(frame, row), place)
 
     def chunks(self, needed: Sequence[int]) -> Iterator[Chunk]:
         """The last rows come with the first text column, in which a total would be labelled."""
         kinds = self.layout.header.kinds
-        labelled = [*needed, *([kinds.index("text")] if "text" in kinds else [])]
+        labelled = {*needed, *([kinds.index("text")] if "text" in kinds else [])}
         tail = self.estimated_rows - _SAMPLE_ROWS if self.estimated_rows > _CHUNK_ROWS else 0
         row = 1
         with self._reading():
             if tail:
-                for frame in (
-                    self._select(needed).head(tail).collect_batches(chunk_size=_CHUNK_ROWS)
-                ):
-                    yield _chunk(numbered(frame, row), "middle")
+                body = self._frame.select(pl.nth(*set(needed))).head(tail)
+                for frame in body.collect_batches(chunk_size=_CHUNK_ROWS):
+                    yield self._chunk(frame, row, "middle")
                     row += len(frame)
-            yield _chunk(numbered(self._select(labelled).slice(tail).collect(), row), "last")
+            last = self._frame.select(pl.nth(*labelled)).slice(tail).collect()
+            yield self._chunk(last, row, "last")
 
 
 class JsonLinesGrid(Grid):
