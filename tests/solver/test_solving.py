@@ -113,6 +113,7 @@ def test_a_share_between_two_values():
         ({"line": "y=2x+1", "slope": "3.0"}, "slope line", "slope is 2"),
         ({"t": "2.10", "p": "0.001"}, "t p", "no sample"),
         ({"slope": "1.0e300", "bxy": "1.0e300"}, "slope slope_x_on_y", "e+600"),
+        ({"n": 10, "sum_x": 50, "sum_xx": 249}, "n sum_x sum_xx", "−1"),
         ({"slope": 1, "bxy": 2}, "slope slope_x_on_y", "r² would be 2"),
         ({"line": ["y=2x+1", "y=-3x+2"]}, "line", "The line y=2x+1"),
     ],
@@ -144,6 +145,13 @@ def test_what_only_rounding_makes_impossible_is_left_out_and_is_no_conflict(give
     solution = solve(givens)
     assert (solution.conflicts, kinds(solution)) == ((), {"too_rounded"})
     assert getattr(solution, left_out) is None
+    assert str(solution).startswith("Unless they are rounded")
+
+
+def test_an_n_that_rounding_leaves_without_limit_is_left_out():
+    solution = solve(slope=0.49, slope_se=0.25, p=0.05)  # t = 1.96 fits every large sample
+    assert (solution.t, solution.n, solution.r, solution.conflicts) == (1.96, None, None, ())
+    assert "any n from" in str(solution)
 
 
 @pytest.mark.parametrize("size", [{"t": "-2.2281"}, {"r": "0.57598"}, {"r2": "0.33176"}])

@@ -58,6 +58,7 @@ PROBLEMS = {
     "n=4 sum_x=0 sum_y=8 sum_xx=10 sum_yy=20 sum_xy=0": {"r": 0, "intercept": 2, "p": 1},
     "r=0.5 sxy=120 sd_y=8 sxx=90 ddof=0": {"n": 10},
     "r=0.8 sxy=60 sd_y=2.5 sxx=90 ddof=0": {"n": 10},
+    "mean_x=3 mean_y=4 cov=1.2 sum_xy=66 ddof=0": {"n": 5},
     "r=0.28 cov=7.6 var_x=9": {"sd_y": 7.6 / 0.84},
     "sum_x=120 mean_x=8 sum_y=45": {"n": 15, "mean_y": 3},
     "bxy=-0.2 byx=-1.8": {"r": -0.6, "sd_line_slope": -3},

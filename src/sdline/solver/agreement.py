@@ -7,7 +7,7 @@ from functools import partial
 
 from sdline.solver import degrees
 from sdline.solver.derivation import Derivation, Fault
-from sdline.solver.expressions import EITHER_SIGN
+from sdline.solver.expressions import EITHER_SIGN, Functions
 from sdline.solver.quantities import QUANTITIES
 from sdline.solver.relations import Form
 from sdline.solver.rounding import intervals
@@ -23,7 +23,7 @@ def _df(search: Callable[[float, float], float], size: Interval, p: Interval) ->
     return fewest, most
 
 
-_FUNCTIONS = {
+_FUNCTIONS: Functions = {
     **intervals.FUNCTIONS,
     "number": lambda value: (float(value), float(value)),
     "df_from_t": partial(_df, degrees.from_t),
@@ -47,12 +47,12 @@ def within_rounding(found: Derivation, fault: Fault) -> bool:
     return not (high < least or low > most)
 
 
-def with_digits_exact(found: Derivation) -> Derivation:
-    """With each given that is a lone digit, like sd_x = 5, standing for itself alone."""
+def with_counts_exact(found: Derivation) -> Derivation:
+    """With the whole numbers that are seldom rounded taken as exact: lone digits and raw sums."""
     exact = {
         name: replace(given, margin=Decimal(0))
         for name, given in found.givens.items()
-        if given.margin == Decimal("0.5") and abs(given.value) < 10
+        if given.margin == Decimal("0.5") and (abs(given.value) < 10 or name.startswith("sum_"))
     }
     return replace(found, givens={**found.givens, **exact})
 

@@ -117,7 +117,9 @@ def quoted(value: Decimal | float, digits: int = 5) -> str:
     >>> quoted(-1.5), quoted(1234567.8), quoted(2 / 3)
     ('−1.5', '1234568', '0.66667')
     """
-    number = float(value) + 0.0 if math.isfinite(value) else value  # too large for a float
+    number = float(value) + 0.0
+    if math.isinf(number):
+        return f"{value:.{digits}g}".replace("-", "−")  # a decimal too large for a float
     text = f"{number:.0f}" if 10**digits <= abs(number) < 1e15 else f"{number:.{digits}g}"
     return text.replace("-", "−")
 

@@ -9,7 +9,7 @@ from sdline.core.findings import Finding
 from sdline.solver import agreement, together
 from sdline.solver.arithmetic import quoted, quoted_apart, subtract
 from sdline.solver.conflicts import Clash, clash_of, listed
-from sdline.solver.derivation import Derivation, Fault, derive, nearest_possible, same
+from sdline.solver.derivation import Derivation, Fault, derive, leaving_open, nearest_possible, same
 from sdline.solver.givens import Given
 from sdline.solver.quantities import FIVE
 from sdline.solver.relations import Band, Form
@@ -27,7 +27,7 @@ class Case:
     choices: tuple[str, ...] = ()
     """The quantities in which it was split from the other cases."""
     too_rounded: bool = False
-    """Whether a value is left out, since the givens as typed make it impossible."""
+    """Whether a value is left out, since the givens have too few digits to fix it."""
 
 
 def cases_of(
@@ -90,7 +90,9 @@ def _reconciled(found: Derivation) -> Case:
     while True:
         n = found.values.get("n")
         if n is not None and n != n.to_integral_value():
-            found = _with_whole_n(found, findings)
+            if (settled := _with_whole_n(found, findings)) is None:
+                return Case(leaving_open(found, "n"), tuple(findings), too_rounded=True)
+            found = settled
         elif not found.faults:
             break
         elif (leaner := _without_a_repeat(found, findings)) is not None:
@@ -134,21 +136,24 @@ def _without_a_repeat(found: Derivation, findings: list[Finding]) -> Derivation 
     return leaner
 
 
-def _with_whole_n(found: Derivation, findings: list[Finding]) -> Derivation:
+def _with_whole_n(found: Derivation, findings: list[Finding]) -> Derivation | None:
+    """None where rounding leaves n no upper limit."""
     raw = found.values["n"]
     whole, margin = raw.to_integral_value(), Decimal(0)
     if not same("n", raw, whole):
         low, high = agreement.span(found, "n")
         least = math.ceil(max(low, 3 if "p" in found.givens else 2))
-        most = math.floor(high) if math.isfinite(high) else math.inf
+        if high == math.inf:
+            message = f"Rounding in the givens allows any n from {least} up. Give n itself."
+            findings.append(Finding("rounding", message))
+            return None
+        most = math.floor(high)
         if least > most:
             why = f"n would be {quoted_apart(raw, whole)}, which is not a whole number"
             raise Clash(found.sources(["n"]), why, found.steps(["n"]))
         whole = Decimal(min(max(int(whole), least), most))
         margin = max(whole - least, Decimal(most) - whole)
         doubt = f" Rounding in the givens allows anything from {least} to {most}."
-        if most == math.inf:
-            doubt = f" Rounding in the givens allows anything from {least} up."
         message = f"n comes to {quoted_apart(raw, whole)}, and is taken as {whole}."
         findings.append(Finding("rounding", message + doubt * (least < most)))
     return _settled(found, "n", whole, found.steps(["n"]), ["n"], margin)
@@ -174,7 +179,7 @@ def _at_bound(found: Derivation, fault: Fault, findings: list[Finding]) -> Deriv
 
 def _too_rounded(found: Derivation, fault: Fault) -> Finding:
     # Someone who types slope=1 bxy=2 does not mean 0.5 and 1.5.
-    if not agreement.within_rounding(agreement.with_digits_exact(found), fault):
+    if not agreement.within_rounding(agreement.with_counts_exact(found), fault):
         raise clash_of(found, fault, coarse=True)
     clash = clash_of(found, fault)
     return Finding(

@@ -32,7 +32,7 @@ class Clash(Exception):
     why: str
     steps: tuple[Step, ...] = ()
     coarse: bool = False
-    """Whether it would go away if lone digits, like sd_x = 5, had been rounded."""
+    """Whether it would go away if whole numbers, like sd_x = 5, had been rounded."""
 
     def conflict(self) -> Conflict:
         both = "both" if len(self.sources) == 2 else "all"

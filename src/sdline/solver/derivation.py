@@ -177,6 +177,11 @@ def derive(
     return found
 
 
+def leaving_open(found: Derivation, name: str) -> Derivation:
+    """What follows from the same givens without a value for `name`."""
+    return _run(found, (name,))
+
+
 def _run(start: Derivation, undefined: Collection[str]) -> Derivation:
     values = {name: given.value for name, given in start.givens.items()}
     found = Derivation(start.givens, start.band, start.roots, values)

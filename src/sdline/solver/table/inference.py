@@ -138,5 +138,5 @@ RELATIONS = (
 
 SEARCHES = tuple(
     relation(q.n, 2 + Expr(search, size, q.p), _ONE_DF, cost=_LAST_RESORT)
-    for search, size in (("df_from_t", q.abs_t), ("df_from_r_squared", q.r_squared))
+    for search, size in (("df_from_t", abs(q.t)), ("df_from_r_squared", q.r_squared))
 )

@@ -8,6 +8,7 @@ from sdline.solver.expressions import symbol
 from sdline.solver.relations import Relation, q, relation
 
 _CENTRING = "Taking away the part that is due to the means centres a raw sum."
+_CENTRING_FOR_N = f"{_CENTRING[:-1]}; solve that for n."
 _LEAST_SQUARES = "A least-squares slope is the joint variation over that of the predictor."
 
 
@@ -22,9 +23,7 @@ def _of_one_variable(v: str) -> Iterator[Relation]:
     yield relation(var, centred / (q.n - q.ddof), averaged, f"{centred} n", cost=1.1)
     yield relation(centred, raw - total**2 / q.n, _CENTRING, f"{raw} n")
     yield relation(centred, raw - q.n * mean**2, _CENTRING, f"{raw} n {mean}", cost=1.1)
-    yield relation(
-        q.n, (raw + q.ddof * var) / (var + mean**2), f"{_CENTRING[:-1]}; solve that for n.", cost=3
-    )
+    yield relation(q.n, (raw + q.ddof * var) / (var + mean**2), _CENTRING_FOR_N, cost=3)
 
 
 RELATIONS = (
@@ -34,6 +33,9 @@ RELATIONS = (
     relation(q.sxy, q.sum_xy - q.n * q.mean_x * q.mean_y, _CENTRING, "sum_xy n", cost=1.1),
     relation(q.sxy, q.sum_xy - q.mean_x * q.sum_y, _CENTRING, "sum_xy mean_x sum_y", cost=3),
     relation(q.sxy, q.sum_xy - q.sum_x * q.mean_y, _CENTRING, "sum_xy sum_x mean_y", cost=3),
+    relation(
+        q.n, (q.sum_xy + q.ddof * q.cov) / (q.cov + q.mean_x * q.mean_y), _CENTRING_FOR_N, cost=3
+    ),
     relation(
         q.sd_change,
         sqrt(q.var_x + q.var_y - 2 * q.cov),
