@@ -45,11 +45,11 @@ def within(basis: Basis, between: Moments) -> Moments:
     if total_x:
         slopes = np.nan_to_num(np.ldexp(basis.slope, unit_x - unit_y), posinf=0, neginf=0)
         steady = slopes[sxx.argmax()]  # about which equal slopes average to themselves exactly
-        slope = steady + (sxx * (slopes - steady)).sum() / total_x
+        slope = steady + (size * sd_x * (sd_x * (slopes - steady))).sum() / total_x
         if slope**2 * total_x < ROUNDING**2 * total_y:
             slope = 0.0
         own_residuals = syy * np.nan_to_num(basis.alienation, nan=1) ** 2
-        sse = own_residuals.sum() + (sxx * (slopes - slope) ** 2).sum()
+        sse = own_residuals.sum() + (size * (sd_x * (slopes - slope)) ** 2).sum()
     moments = _assemble(between.n, (0, 0), *map(Fraction, (total_x, slope, sse)))
     moments = moments.map_x(between.mean_x, Fraction(2) ** unit_x)
     return moments.map_y(between.mean_y, Fraction(2) ** unit_y)
