@@ -32,12 +32,12 @@ SHAPES: dict[str, Draw] = {
     "bounded: 0 to 100, ceiling": lambda g, n: np.clip(np.round(70 + 20 * normal(g, n)), 0, 100),
     "counts: out of 20": lambda g, n: g.binomial(20, g.beta(5, 2, n), (2, n)),
     "counts: Poisson": lambda g, n: g.poisson(g.gamma(3, 1.5, n), (2, n)),
-}
-HARD_SHAPES: dict[str, Draw] = {
+    # The rest bend mostly inside the treated zone, where no untreated row can show it.
     "skewed levels, even noise": lambda g, n: g.gamma(2, size=n) + 1.15 * g.normal(size=(2, n)),
     "counts, lognormal rates": lambda g, n: g.poisson(g.lognormal(1, 0.7, n), (2, n)),
+    "normal levels, skewed noise": lambda g, n: g.normal(size=n) + 0.8 * g.exponential(size=(2, n)),
+    "bounded levels, even noise": lambda g, n: g.random(n) + 0.24 * g.normal(size=(2, n)),
 }
-"""Clouds that bend mostly inside the treated zone, where no untreated row can show it."""
 
 
 def extremes(draw: Draw, n: int, side: str, runs: int) -> dict[str, float]:
@@ -124,7 +124,7 @@ def main(runs: int) -> None:
     print("| Data | Rows | Covers | Power | Line covers | Line power | Paired t alarms |", end="")
     print(" RMSE | Line RMSE |")
     print("|---" * 9 + "|")
-    for name, draw in (SHAPES | HARD_SHAPES).items():
+    for name, draw in SHAPES.items():
         for n in (48, 200, 1000):
             low, high = (extremes(draw, n, side, runs) for side in ("lowest", "highest"))
             cells = (f"{100 * low[key]:.0f} / {100 * high[key]:.0f}" for key in low)
@@ -133,4 +133,4 @@ def main(runs: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 250)
+    main(int(sys.argv[1]) if sys.argv[1:] else 150)

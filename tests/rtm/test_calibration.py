@@ -20,6 +20,23 @@ def test_the_default_covers(shape, side):
     assert extremes(SHAPES[shape], 200, side, 200)["covers"] >= 0.93
 
 
+@pytest.mark.parametrize("shape", ["skewed levels, even noise", "counts, lognormal rates"])
+def test_more_rows_do_not_turn_a_bend_among_the_treated_into_an_effect(shape):
+    found = extremes(SHAPES[shape], 1000, "highest", 200)
+    assert found["covers"] >= 0.93
+    assert found["line covers"] < 0.7
+
+
+def test_the_default_covers_the_mean_of_an_effect_that_grows_with_the_baseline():
+    random, covered = np.random.default_rng(1), []
+    for _ in range(200):
+        before, after = normal(random, 1000)
+        treated = before > 1.28
+        low, high = rtm.effect(before, after - 0.6 * before * treated, above=1.28).effect_ci
+        covered.append(low <= -0.6 * before[treated].mean() <= high)
+    assert np.mean(covered) >= 0.93
+
+
 def test_the_default_finds_a_real_effect():
     assert extremes(SHAPES["normal"], 1000, "lowest", 100)["power"] > 0.8
 

@@ -96,3 +96,15 @@ def test_a_table_is_saved_but_never_over_the_input(cli, tmp_path):
     assert table["id"].to_list() == ["'=1+1", "b", "c", "d"]
     assert table["rank"].to_list() == [1, 3, 4, 2]
     assert cli(*line, "-").out == saved.read_text()
+
+
+@pytest.mark.parametrize("question", ["expect", "effect", "case", "change", "shrink"])
+def test_help_shows_examples(cli, question):
+    assert f"sdline rtm {question} " in cli("rtm", question, "--help").out.split("For example:")[1]
+
+
+def test_shares_at_their_limits_read_plainly(cli):
+    far = cli("rtm", "expect", "mean_x=0", "sd_x=1", "r=0.6", "--above", 40).out
+    assert "almost nobody: 40 or above" in far
+    changed = " ".join(cli("rtm", "case", *GROUP.split(), "x=150", "y=900").out.split())
+    assert "over 99.99% (95% interval over 99.99%)" in changed

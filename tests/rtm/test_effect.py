@@ -72,12 +72,25 @@ def test_the_straight_line_matches_statsmodels():
     assert found.paired.p == pytest.approx(stats.ttest_rel(after[LOW], BEFORE[LOW]).pvalue)
 
 
-def test_the_default_effect_averages_the_four_fits_and_lies_in_its_interval():
-    found = rtm.effect(np.exp(BEFORE / 10), np.exp(AFTER / 10), lowest=0.1, level=0.62)
+def test_the_default_effect_averages_the_fits_and_lies_in_its_interval():
+    found = rtm.effect(np.exp(BEFORE / 10), np.exp(AFTER / 10), lowest=0.1, level=0.5)
     assert found.effect == pytest.approx(
         np.mean([fit.value for fit in found.alternatives.values()])
     )
     assert found.effect_ci[0] < found.effect < found.effect_ci[1]
+
+
+def test_the_joint_line_matches_one_weighted_regression_on_all_rows():
+    ranks = (stats.rankdata(BEFORE) - 0.5) / 300
+    weights = (1 - np.maximum(ranks, ranks[~LOW].min())) ** 2
+    after = AFTER + LOW * np.linspace(-50, 50, 300)
+    terms = np.column_stack([LOW, BEFORE, ranks, np.ones(300)])
+    root = np.sqrt(weights)
+    fitted = sm.OLS(after * root, terms * root[:, None]).fit(cov_type="HC3")
+    gap = rtm.effect(BEFORE, after, lowest=0.1).alternatives["joint_line"]
+    assert gap.value == pytest.approx(fitted.params[0])
+    # The treated group's own mean takes its plain standard error, which is a little under HC3's.
+    assert gap.se == pytest.approx(fitted.bse[0], rel=0.03)
 
 
 def test_ancova_matches_statsmodels_from_rows_and_from_summaries():
@@ -114,6 +127,7 @@ def test_the_design_follows_from_the_data():
         ("Yes", " no", {}),
         ("drug", "Placebo", {}),
         ("treatment", "usual", {}),
+        ("CBT", "TAU", {}),
         ("A", "B", {"treated_value": "a"}),
         ("A", "B", {"control_value": "B"}),
         (0, 1, {"treated_value": 0}),

@@ -26,7 +26,7 @@ def change(
 ) -> None:
     """Does change depend on the baseline?
 
-    Examples:
+    For example:
       sdline rtm change examples/stores.csv --before winter --after spring
       sdline rtm change n=30 mean_x=50 sd_x=10 mean_y=48 sd_y=8 r=0.9
 

@@ -36,7 +36,7 @@ def effect(
 ) -> None:
     """Did it work? Split a change into trend, regression to the mean and effect.
 
-    Examples:
+    For example:
       sdline rtm effect examples/stores.csv -x spring -y autumn --lowest 10%
       sdline rtm effect trial.csv --before pre --after post --treated arm
       sdline rtm effect n=40 mean_x=150 sd_x=8 mean_y=140 sd_y=11 r=0.3

@@ -20,7 +20,7 @@ def expect(
 ) -> None:
     """How much change will appear with no treatment?
 
-    Examples:
+    For example:
       sdline rtm expect mean_x=60 sd_x=15 r=0.6 --lowest 10%
       sdline rtm expect mean_x=130 sd_x=15 r=0.7 n=200 --above 150 --under 3
       sdline rtm expect mean_x=60 sd_x=15 r=0.6 --group-mean 35

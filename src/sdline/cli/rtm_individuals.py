@@ -35,7 +35,7 @@ def case(
 ) -> None:
     """Did this one person change?
 
-    Examples:
+    For example:
       sdline rtm case n=12 mean_x=100 sd_x=15 mean_y=102 sd_y=14 r=0.5 x=130 y=92
       sdline rtm case people.csv -x pre -y post n=12 mean_x=100 sd_x=15 ...
 
@@ -88,7 +88,7 @@ def shrink(
 ) -> None:
     """Who is really best or worst?
 
-    Examples:
+    For example:
       sdline rtm shrink x=130 mean_x=100 sd_x=15 reliability=0.9
       sdline rtm shrink examples/stores.csv --successes returns --trials orders
       sdline rtm shrink schools.csv --mean gain --se gain_se --output ranked.csv

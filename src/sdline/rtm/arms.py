@@ -11,7 +11,10 @@ from sdline.rtm.rows import Flags, label_text
 _BLANK = "blank"
 _FLAGS = (("1", "0"), ("true", "false"), ("yes", "no"), ("y", "n"), ("t", "f"), ("t", "c"))
 _TREATED = {"treated", "treatment", "treat", "trt", "intervention", "active", "experimental"}
-_CONTROL = {"control", "controls", "cont", "ctrl", "untreated", "placebo", "sham", "comparison"}
+_CONTROL = {
+    *("control", "controls", "cont", "ctrl", "untreated", "placebo", "sham", "comparison"),
+    *("tau", "treatment as usual", "usual care", "waitlist"),
+}
 _MOST_LISTED = 6
 
 

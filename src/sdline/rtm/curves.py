@@ -1,7 +1,8 @@
 """After given before, learned from the untreated rows and carried into the treated zone.
 
 Nobody untreated stands where the treated do, so the curve there cannot be seen. Two choices shape
-any guess at it: straight or bent, and fitted to all untreated rows or mainly to the nearest.
+any guess at it: straight or bent, and fitted to all untreated rows or mainly to the nearest. The
+treated rows add one clue: an effect that is the same for all moves them but leaves their slope.
 """
 
 import math
@@ -71,6 +72,13 @@ class Curves:
     def near_curve(self) -> Fit:
         return self._fit([self._bend], self._nearness)
 
+    def joint_line(self) -> Fit:
+        """Free to bend with the ranks, and shaped by the treated rows too."""
+        return self._fit([self.values, self.ranks], self._nearness, joint=True)
+
+    def joint_curve(self) -> Fit:
+        return self._fit([self._bend, self.ranks], self._nearness, joint=True)
+
     @cached_property
     def _nearness(self) -> Floats:
         """Weights that fall to 0 at the far end. Ranks treat ties alike and ignore skew."""
@@ -100,30 +108,42 @@ class Curves:
         bend: Floats = np.interp(scores, knots, afters.mean(axis=1))
         return bend if np.ptp(bend[self.untreated]) else self.values
 
-    def _fit(self, terms: list[Floats], weights: Floats | None = None) -> Fit:
-        """Weighted least squares, with HC3 errors and Satterthwaite's degrees of freedom."""
+    def _fit(self, terms: list[Floats], weights: Floats | None = None, joint: bool = False) -> Fit:
+        """Weighted least squares, with HC3 errors and Satterthwaite's degrees of freedom.
+
+        In a `joint` fit the treated rows count as much as the nearest untreated. They are measured
+        from their own means, so that they bear on the curve's shape but not on its height.
+        """
         scales = [(term[self.untreated].mean(), term[self.untreated].std()) for term in terms]
         standard = [(term - mean) / sd for term, (mean, sd) in zip(terms, scales, strict=True)]
         basis = np.array([np.ones_like(self.values), *standard])
-        design = basis.take(self.untreated, axis=1)
-        weighted = design if weights is None else design * weights
+        design, inside = basis.take(self.untreated, axis=1), basis.take(self.treated, axis=1)
+        after, outcomes = (
+            self.pairs.after[~self.pairs.treated],
+            self.pairs.after[self.pairs.treated],
+        )
+        others, count, origin, target = len(after), len(outcomes), after.mean(), inside.mean(axis=1)
+        after, weights = after - origin, np.ones(others) if weights is None else weights
+        if joint:
+            design = np.hstack([design, inside - target[:, None]])
+            after = np.append(after, outcomes - outcomes.mean())
+            weights = np.append(weights, np.full(count, weights.max()))
+        weighted = design * weights
         solver = np.linalg.pinv(weighted @ design.T, _COLLINEAR) @ weighted
-        after = self.pairs.after[~self.pairs.treated]
-        origin = after.mean()
-        coefficients = solver @ (after - origin)
+        coefficients = solver @ after
         predicted = origin + coefficients @ basis
-        residuals = after - predicted[self.untreated]
+        residuals = after - coefficients @ design
         freedom = 1 - np.einsum("ij,ij->j", solver, design)
+        freedom[others:] -= 1 / count
         alone = freedom < _EXACT_FIT  # such a row fixes the curve, so its residual says nothing
         freedom[alone] = 1
-        scatter = float(np.average(residuals**2 / freedom, weights=weights))
-        pull = basis.take(self.treated, axis=1).mean(axis=1) @ solver
+        scatter = float(np.average((residuals**2 / freedom)[:others], weights=weights[:others]))
+        pull = target @ solver
         errors = pull * np.where(alone, math.sqrt(scatter), residuals / freedom)
         curve_variance = errors @ errors
         curve_df = 2 * (pull @ pull) ** 2 / (pull**2 @ pull**2)
 
-        gaps = self.pairs.after[self.pairs.treated] - predicted[self.treated]
-        count = len(gaps)
+        gaps = outcomes - predicted[self.treated]
         deviations = gaps - gaps.mean()
         # A few treated rows can look steady by luck, so they borrow a little from the untreated.
         own, gap_df = deviations @ deviations, count - 1 + _BORROWED_DF
@@ -131,7 +151,11 @@ class Curves:
         variance = curve_variance + gap_variance
         share = curve_variance / variance if variance else 0
         influence = np.empty(len(self.pairs.after))
-        influence[self.pairs.treated], influence[~self.pairs.treated] = deviations / count, -errors
+        influence[self.pairs.treated] = deviations / count
+        influence[~self.pairs.treated] = -errors[:others]
+        if joint:  # a treated row moves both its group's mean and the curve
+            variance = max(variance - 2 * errors[others:] @ deviations / count, 0)
+            influence[self.pairs.treated] -= errors[others:]
         df = 1 / (share**2 / curve_df + (1 - share) ** 2 / gap_df)
         return Fit(
             gap=Estimate(float(gaps.mean()), math.sqrt(variance), float(df)),

@@ -15,6 +15,9 @@ from sdline.rtm.groups import moments_of, paired_test, rounding_of
 from sdline.rtm.parts import Bounce, Effect, Pairs
 from sdline.rtm.rows import Flags, Floats
 
+TRUSTED = ("near_line", "near_curve", "joint_line", "joint_curve")
+"""The fits that a bend misleads least."""
+
 _DRAWN_POINTS = 200
 _FEW_TREATED = 5
 _MOST_DF = 1e9
@@ -22,36 +25,36 @@ _MOST_DF = 1e9
 
 def treated_extremes(pairs: Pairs, method: str, level: float) -> Effect:
     curves = Curves(pairs)
-    fits = _four_fits(curves)
-    near = fits["near_line"], fits["near_curve"]
+    fits = {
+        "line": curves.line,
+        "near_line": curves.near_line(),
+        "curve": curves.curve(),
+        "near_curve": curves.near_curve(),
+        "joint_line": curves.joint_line(),
+        "joint_curve": curves.joint_curve(),
+    }
+    alternatives = {name: fit.gap for name, fit in fits.items()}
     if method == "line":
         estimate, between, predicted = curves.line.gap, None, curves.line.predicted
     else:
-        estimate, between = _combined([fit.gap for fit in near], [f.gap for f in fits.values()])
+        estimate, between = _combined(fits)
         predicted = np.mean([fit.predicted for fit in fits.values()], axis=0)
-    alternatives = {name: fit.gap for name, fit in fits.items()}
     found = _effect(curves, estimate, predicted, alternatives, level)
     findings = (*found.findings, *_curvature(estimate, alternatives, method))
     return replace(found, method=method, between_curves=between, findings=findings)
 
 
-def _four_fits(curves: Curves) -> dict[str, Fit]:
-    return {
-        "line": curves.line,
-        "near_line": curves.near_line(),
-        "curve": curves.curve(),
-        "near_curve": curves.near_curve(),
-    }
-
-
-def _combined(trusted: list[Estimate], every: list[Estimate]) -> tuple[Estimate, float]:
+def _combined(fits: dict[str, Fit]) -> tuple[Estimate, float]:
     """As in model averaging, the variance between the curves adds to that within them.
 
     The mean of every estimate is the steadiest, but an interval has to answer for bias, so it is
-    centred on the `trusted` ones. From a level of 62% up it always holds that mean.
+    centred on the `TRUSTED` ones. From a level of 50% up it always holds that mean.
     """
+    trusted, every = [fits[name].gap for name in TRUSTED], [fit.gap for fit in fits.values()]
     centre = fmean(each.value for each in trusted)
-    within = fmean(each.se**2 for each in trusted)
+    # Averaging cancels the part of each fit's sampling error that the others do not share.
+    unshared = np.var([fits[name].influence for name in TRUSTED], axis=0).sum()
+    within = max(fmean(each.se**2 for each in trusted) - float(unshared), 0)
     between = sum((each.value - centre) ** 2 for each in every) / (len(every) - 1)
     df = fmean(each.df for each in trusted) * (1 + between / within) ** 2 if within else _MOST_DF
     value, se = fmean(each.value for each in every), math.sqrt(within + between)
@@ -146,5 +149,7 @@ def _curvature(estimate: Estimate, fits: dict[str, Estimate], method: str) -> It
             "untreated units among the extremes, would settle it."
         )
         yield Finding(
-            "curved", f"The cloud bends, so the effect depends on the curve drawn. {remedy}"
+            "curved",
+            "The cloud bends, or the effect differs with the starting value, so the answer depends "
+            f"on the curve drawn. {remedy}",
         )

@@ -31,7 +31,7 @@ def describe(result: Case, *, steps: bool = False) -> Document:
         f"{scale.amount(result.predicted_y)} the second time, and a score from {low} to {high} "
         "would be unremarkable."
     )
-    shares = " to ".join(map(share, result.share_below_ci))
+    shares = " to ".join(dict.fromkeys(map(share, result.share_below_ci)))
     index = f"{number(result.reliable_change_index, 3, whole=False)}, "
     index += "beyond" if result.reliable_change else "within"
     index += f" its threshold of ±{number(normal_critical(result.level), 3)}"

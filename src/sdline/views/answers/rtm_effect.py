@@ -19,10 +19,10 @@ _ALONE = (
 _EXTREMES = "Treated extremes, with rows for everyone. "
 _DESIGNS = {
     "curves": _EXTREMES + "The untreated rows show how after follows from before. Since that must "
-    "be carried into a zone where nobody went untreated, it is drawn four ways. The effect is "
-    "their average, and the interval "
-    "includes their disagreement. It assumes that only the first measurement decided who was "
-    "treated, and that the treatment left the others alone.",
+    "be carried into a zone where nobody went untreated, it is drawn six ways. The last two also "
+    "use the slope among the treated, and so suit an effect that is alike for all. The effect is "
+    "the average, and the interval includes their disagreement. It assumes that only the first "
+    "measurement decided who was treated, and that the treatment left the others alone.",
     "line": _EXTREMES + "One straight line is fitted to the untreated rows. It assumes that the "
     "line stays straight into the treated zone, which real data often do not, and that only the "
     "first measurement decided who was treated.",

@@ -1,9 +1,11 @@
 """The steps from the data to an effect."""
 
 import math
+from collections.abc import Collection
 
+from sdline.rtm.extremes import TRUSTED
 from sdline.rtm.parts import Effect
-from sdline.solver.expressions import symbol
+from sdline.solver.expressions import Expr, symbol
 from sdline.views.answers.rtm_steps import SD_X, SD_Y, R, chain, step, term
 from sdline.views.document import WorkedStep, Working
 from sdline.views.numbers import number, p_value
@@ -13,6 +15,8 @@ FITS = {
     "near_line": "Straight line, nearest untreated",
     "curve": "Curve, all untreated",
     "near_curve": "Curve, nearest untreated",
+    "joint_line": "Line bent by the treated's slope",
+    "joint_curve": "Curve bent by the treated's slope",
     "earlier_line": "The same, in the earlier period",
 }
 
@@ -108,16 +112,18 @@ def _extremes(e: Effect) -> list[WorkedStep]:
     if e.between_curves is not None:
         within = math.sqrt(max(e.estimate.se**2 - e.between_curves**2, 0))
         se = (term(within) ** 2 + term(e.between_curves) ** 2) ** 0.5
-        first, *others = gaps.values()
+
+        def mean(names: Collection[str]) -> Expr:
+            first, *others = (gaps[name] for name in names)
+            return sum(others, first) / len(names)
+
         steps += [
-            step("Average the four", chain("effect", sum(others, first) / len(gaps), effect)),
+            step("Average the six", chain("effect", mean(gaps), effect)),
             step(
-                "Centre the interval on the two that a bend misleads least",
-                chain(
-                    "centre", (gaps["near_line"] + gaps["near_curve"]) / 2, term(e.estimate.middle)
-                ),
+                "Centre the interval on the four that a bend misleads least",
+                chain("centre", mean(TRUSTED), term(e.estimate.middle)),
                 chain("SE", se, term(e.estimate.se)),
-                reason="The SE joins their sampling error with the scatter of all four.",
+                reason="The SE joins their sampling error with the scatter of all six.",
             ),
         ]
     elif "earlier_line" in gaps:

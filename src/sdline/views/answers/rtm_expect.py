@@ -54,8 +54,9 @@ def _facts(e: Expectation, scale: Scale) -> Facts:
     if e.trend:
         rows.append(("General trend", scale.signed(e.trend)))
     if e.zone is not None and e.share_selected is not None and e.share_leaving is not None:
-        share = percent(e.share_selected) if e.share_selected > _TINY_SHARE else "almost none"
-        rows.append(("Selected", f"{share} of everyone: {zone_phrase(e.zone, scale.size)}"))
+        tiny = e.share_selected < _TINY_SHARE
+        share = "almost nobody" if tiny else f"{percent(e.share_selected)} of everyone"
+        rows.append(("Selected", f"{share}: {zone_phrase(e.zone, scale.size)}"))
         rows.append(("Leave that zone anyway", f"{percent(e.share_leaving)} of the selected"))
     if e.group_change_range is not None:
         ends = scale.interval(e.group_change_range)
