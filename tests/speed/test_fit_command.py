@@ -137,6 +137,7 @@ def test_a_database_table(cli, file):
     connection.close()
     answer = cli("fit", "sqlite://zoo.db", "--table", "t", "-x", "a", "-y", "b", "--json").json
     assert answer["slope"] == pytest.approx(1)
+    assert [finding["kind"] for finding in answer["findings"]] == ["unchecked"]
 
 
 @pytest.mark.parametrize(
@@ -170,3 +171,8 @@ def test_progress_shows_only_on_a_terminal(cli, file, monkeypatch, terminal):
     ran = cli("fit", file, *COLUMNS, "--json")
     assert json.loads(ran.out)["n"] == 6
     assert ("7 rows" in ran.err) == terminal
+
+
+def test_a_frame_needs_its_columns_named():
+    with pytest.raises(sdline.SdlineError, match="Name the columns"):
+        sdline.fit(data=pl.DataFrame({"a": [1, 2], "b": [3, 5]}))

@@ -14,12 +14,16 @@ from sdline.cli.fit_progress import progress_bar
 from sdline.cli.options import NO_LABELS, PLAIN_OUTPUT, Labels, Level, Output, announce, parse_level
 from sdline.core.combined import Combined
 from sdline.core.errors import SdlineError
+from sdline.core.findings import Finding
 from sdline.core.result import Result
 from sdline.sources import engines, files
 from sdline.sources.cases import read_cases
 from sdline.views.formats.text import printable
 
 _CASE = re.compile(r"[xy]=")
+_UNCHECKED = Finding(
+    "unchecked", "The rows stay in the database, so they were not checked for curves or far points."
+)
 
 
 def fit(
@@ -45,7 +49,7 @@ def fit(
 ) -> None:
     """Fit the three lines to two columns of a file, and check that a line belongs.
 
-    Examples:
+    For example:
       sdline fit examples/tortoises.csv -x length -y mass --plot lines.png
       sdline fit examples/tortoises.csv -x length -y mass --predict x=34
       sdline fit examples/tortoises.csv -x length -y mass --by island -o fits.csv
@@ -108,6 +112,8 @@ def fit(
             summary = model.summary
         else:
             model = summary = sdline.fit(x, y, data=data, **settings)
+    if summary.cloud is None and not no_checks:
+        model = summary = summary.noting(_UNCHECKED)
     parts: list[Result] = [model]
     if summary.cloud is not None and not no_checks:
         parts.append(sdline.check_shape(summary))

@@ -111,8 +111,12 @@ class Block(NamedTuple):
 
 
 def _take(column: Column, which: Any) -> Column:
-    name, values, missing, *meaning = column
-    return Column(name, values[which], None if missing is None else missing[which], *meaning)  # type: ignore[arg-type]
+    missing, unrounded = column.missing, column.unrounded
+    return column._replace(
+        values=column.values[which],
+        missing=None if missing is None else missing[which],
+        unrounded=None if unrounded is None else unrounded[which],
+    )
 
 
 def _missing(column: Column) -> NDArray[np.bool_]:

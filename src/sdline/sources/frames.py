@@ -88,6 +88,8 @@ def pick(data: Any, name: Any) -> Any:
         raise SdlineError(
             f"data is of type {type(data).__name__}. Give a frame, a dict of columns or a path."
         )
+    if name is None and None not in names:
+        raise SdlineError('Name the columns to fit, as in fit("length", "mass", data=frame).')
     if name not in names:
         raise SdlineError.unknown("column", name, names)
     if names.count(name) > 1:

@@ -66,7 +66,10 @@ def tally_of(blocks: Callable[[], Iterable[Block]]) -> Tally:
     for exactly in (False, True):
         tally = Tally()
         for block in blocks():
-            _add_block(tally, block, exactly)
+            if block.x.unrounded is None and block.y.unrounded is None:
+                _add_block(tally, block, exactly)
+            else:
+                _add_unrounded(tally, block.take(slice(None)))
         if tally.moments is None or _settled(tally.moments):
             break
     return tally
@@ -107,6 +110,17 @@ def _add_block(tally: Tally, block: Block, exactly: bool) -> None:
             tally.add(found, block.x, block.y)
         else:
             tally.dropped += found
+
+
+def _add_unrounded(tally: Tally, block: Block) -> None:
+    """Python's integers and decimals may have more digits than any array holds."""
+    block.refuse_bad_values()
+    keep, counts, dropped = block.complete()
+    tally.dropped += dropped
+    if xs := block.x.fractions(keep):
+        ys, weights = block.y.fractions(keep), [1] * len(xs) if counts is None else counts.tolist()
+        part = Part(Moments.of_fractions(xs, ys, weights), (min(xs), max(xs)), (min(ys), max(ys)))
+        tally.add(part, *(c._replace(origin=0, scale=1) for c in (block.x, block.y)))
 
 
 def _reduce_short(block: Block) -> Part | None:

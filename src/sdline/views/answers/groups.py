@@ -28,6 +28,7 @@ def describe(result: GroupFits, *, steps: bool = False) -> Document:
     blocks += [_table(result), *map(Paragraph, _remarks(result))]
     if len(result) > 1:
         blocks += _overall(result)
+    blocks.append(Paragraph("The groups were not checked for curves, far points or uneven spread."))
     if steps and result.pooled and result.within and result.between:
         blocks.append(_working(result.pooled, result.within, result.between))
     return blocks
