@@ -21,7 +21,7 @@ PROBLEMS: dict[str, dict[str, Any]] = {
     "a repeated, rounded given": FIVE | {"slope": 0.53},
     "a conflict": {"sd_x": "5.0", "sd_y": "2.0", "slope": "0.60"},
     "n from t and p": {"t": 2.0207, "p": 0.0489},
-    "solved numerically": {"n": 20, "slope": 0.5, "sd_y": 2.5, "sd_change": 2.6},
+    "solved numerically": {"n": 20, "slope": 0.8, "sd_y": 2.5, "sd_change": 2.0},
 }
 
 
