@@ -155,7 +155,7 @@ def test_a_file_of_reports(cli, tmp_path):
 
 
 def test_awkward_rows_and_decimal_commas():
-    text = "study;r;n;p\nabc;x;9;z\nA;0,280*;50;<0,05\nB;0,30;1.050;NA\nTotal;0,50;20;0,900"
+    text = "study;r;n;p\nabc;x;9;z\nA;0,280*;50;<0,05\nB;0,30;1.050;NA\nTotal;0,50;1 020;0,900"
     rows = sdline.check_file(InMemory("reports.csv", text.encode())).rows
     assert [row.verdict[:3] for row in rows] == ["unr", "no ", "no ", "con"]
     assert rows[2].result.ranges["n"] == (1050, 1050)

@@ -25,8 +25,9 @@ def check(
 ) -> int:
     """Check a report's numbers against each other, allowing for rounding.
 
-    Type each number with the digits that were printed: 0.80 says more than 0.8. Quote a bound,
-    since the shell takes < for its own. Exit status 1 means a contradiction.
+    Type each number with its printed digits: 0.80 says more than 0.8.
+    Quote a bound, since the shell takes < for its own.
+    Exit status 1 means a contradiction.
 
     For example:
       sdline check r=.28 n=50 'p<.05'

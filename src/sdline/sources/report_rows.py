@@ -23,6 +23,7 @@ from sdline.sources.files.where import Condition
 MOST_ROWS = 100_000
 _LATEST_HEADER = 50
 _DIGITS = re.compile(r"[.,]?\d(?:[\d.,]*\d)?")
+_THOUSANDS_GAP = re.compile(r"(?<=\d)\s(?=\d{3}\b)")
 _IS_VALID = {mark: re.compile(pattern).match for mark, pattern in VALID.items()}
 
 
@@ -89,7 +90,7 @@ class ReportRows:
                     return digits[0].replace("," if mark == "point" else ".", "").replace(",", ".")
             return digits[0]
 
-        return _DIGITS.sub(plain, text)
+        return _DIGITS.sub(plain, _THOUSANDS_GAP.sub("", text))
 
     def _keep(self, condition: Condition, options: ReadOptions) -> None:
         column = self.columns[condition.at]

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Literal, TypeAlias
 
 from sdline.core.errors import SdlineError
@@ -47,6 +48,7 @@ def read_table(
     layout = find_layout(_grid(source, options))
     texts = [*layout.matrix.values(), *(t for _, line in layout.statistics for t in line.values())]
     comma = options.decimal == "comma" if options.decimal else cells.uses_decimal_comma(texts)
+    _refuse_brackets(layout)
     triangles = _triangles(layout, comma)
     if triangle and len(triangles) > 1:
         triangles = {triangle: triangles[triangle]}
@@ -129,6 +131,23 @@ def _split(lines: list[str], delimiter: str | None) -> list[list[str]]:
 
 def _numeric_lines(lines: list[str]) -> int:
     return sum(bool(re.search(r"[.,]\d", line)) for line in lines)
+
+
+def _refuse_brackets(layout: Layout) -> None:
+    """Some journals print −0.18 as (0.18). A whole triangle in brackets is a second group."""
+    sides = [
+        [text for (row, column), text in layout.matrix.items() if (row - column) * sign > 0]
+        for sign in (1, -1)
+    ]
+    sides = [list(filter(cells.is_value, side)) for side in sides]
+    enclosed = [[text for text in side if text[0] in "(["] for side in sides]
+    doubtful = [] if enclosed in ([sides[0], []], [[], sides[1]]) and all(sides) else enclosed
+    means = [t for role, line in layout.statistics if role == "mean" for t in line.values()]
+    for text in chain(*doubtful, (t for t in means if cells.is_value(t) and t[0] in "([")):
+        raise SdlineError(
+            f"The cell {text} is in brackets, which may stand for a minus sign. Type it with its "
+            "sign, and without them."
+        )
 
 
 def _triangles(layout: Layout, comma: bool) -> dict[str, Triangle]:

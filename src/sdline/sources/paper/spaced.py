@@ -228,7 +228,7 @@ def _statistic_row(headings: list[str], row: _Row, count: int) -> list[str]:
         values = re.findall(r"\S+ ?\([^)]*\)|\S+", " ".join(values))
     columns = [at for at, heading in enumerate(headings) if _column_number(heading)]
     if len(values) != len(columns):
-        if role in ("mean", "sd", "mean_sd"):
+        if values and role in ("mean", "sd", "mean_sd"):
             raise SdlineError(
                 f"The row {row.label!r} has {len(values)} values for {count} variables under "
                 f"{len(columns)} columns. {_REMEDY}"
