@@ -57,6 +57,8 @@ class Curves:
                 f"The untreated all start at {self.values[self.untreated[0]]:g}, so they cannot "
                 "show how after depends on before. Ties at a cut-off are selected; select fewer."
             )
+        self._shares = np.bincount(self.untreated, minlength=len(self.values)) / len(self.untreated)
+        self._afters = pairs.after[~pairs.treated], pairs.after[pairs.treated]
 
     @cached_property
     def line(self) -> Fit:
@@ -114,14 +116,12 @@ class Curves:
         In a `joint` fit the treated rows count as much as the nearest untreated. They are measured
         from their own means, so that they bear on the curve's shape but not on its height.
         """
-        scales = [(term[self.untreated].mean(), term[self.untreated].std()) for term in terms]
-        standard = [(term - mean) / sd for term, (mean, sd) in zip(terms, scales, strict=True)]
-        basis = np.array([np.ones_like(self.values), *standard])
+        basis = np.array([np.ones_like(self.values), *terms])
+        basis[1:] -= basis[1:] @ self._shares[:, None]
+        scales = np.sqrt(basis**2 @ self._shares)
+        basis /= scales[:, None]
         design, inside = basis.take(self.untreated, axis=1), basis.take(self.treated, axis=1)
-        after, outcomes = (
-            self.pairs.after[~self.pairs.treated],
-            self.pairs.after[self.pairs.treated],
-        )
+        after, outcomes = self._afters
         others, count, origin, target = len(after), len(outcomes), after.mean(), inside.mean(axis=1)
         after, weights = after - origin, np.ones(others) if weights is None else weights
         if joint:
@@ -161,6 +161,6 @@ class Curves:
             gap=Estimate(float(gaps.mean()), math.sqrt(variance), float(df)),
             predicted=predicted,
             influence=influence,
-            slope=float(coefficients[1] / scales[0][1]),
+            slope=float(coefficients[1] / scales[1]),
             residual_sd=math.sqrt(scatter),
         )
