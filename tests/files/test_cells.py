@@ -41,7 +41,8 @@ def xs(*cells, delimiter="\t", **options):
         (["8.1*", "3#", "2"], [8.1, 3, 2]),
         (["１２．５", "3.5-"], [12.5, -3.5]),
         (["TRUE", "false"], [1, 0]),
-        (["1.234", "2.345"], [1.234, 2.345]),
+        (["1.234", "2.34"], [1.234, 2.34]),
+        (["12.3 p", "4 be", ": c", ":"], [12.3, 4, None, None]),
         (["1,234", "0,345"], [1.234, 0.345]),
         (["inf", "1"], [math.inf, 1]),
         (["9007199254740993", "1"], [2**53 + 1, 1]),
@@ -62,7 +63,22 @@ def test_spellings_of_missing(cell):
 
 @pytest.mark.parametrize(
     "cell",
-    ["1O", "<5", "1-2", "1,2,3", "2,5", "12 kg", "5k", "1/2", "--5", "(5", "0x1F", "1_000", "1 2"],
+    [
+        "1O",
+        "<5",
+        "1-2",
+        "1,2,3",
+        "2,5",
+        "12 kg",
+        "5k",
+        "1/2",
+        "--5",
+        "(5",
+        "0x1F",
+        "1_000",
+        "1 2",
+        "5 bn",
+    ],
 )
 def test_nothing_else_is_guessed(cell):
     with pytest.raises(SdlineError, match=r"x has 1 cell that cannot be read .*: row 4"):
@@ -80,8 +96,10 @@ def test_mixed_units_are_refused(cells):
 def test_an_open_mark_is_asked_about_only_when_the_file_leaves_it_open():
     with pytest.raises(SdlineError, match="--decimal point to read it as 1234, or --decimal comma"):
         xs("1,234", "2,345")
-    with pytest.raises(SdlineError, match="--decimal"):
-        xs("1.234", "2.345", delimiter=";")
+    for cell, delimiter in [("1.234", ";"), ("1.234", "\t"), ("1.234 €", "|"), ("1,234", ",")]:
+        with pytest.raises(SdlineError, match="--decimal"):
+            xs(cell, "2", delimiter=delimiter)
+    assert xs("1.234", "2.345", delimiter=",") == [1.234, 2.345]
     assert xs("1,234", decimal="comma") == [1.234]
     assert xs("1,234", decimal="point") == [1234]
     assert pairs("x\ty\n1,234\t0.5\n") == [(1234, 0.5)]
@@ -89,7 +107,7 @@ def test_an_open_mark_is_asked_about_only_when_the_file_leaves_it_open():
 
 
 def test_a_reading_by_custom_is_reported():
-    assert "read as 1234. If it means 1.234" in read(tabbed("1,234", delimiter=","))[1]
+    assert "read as 1234. If it means 1.234" in read(tabbed("1,234", "987", delimiter=","))[1]
     assert "read as 1.234. If it means 1234" in read(tabbed("1,234", delimiter=";"))[1]
 
 

@@ -65,6 +65,14 @@ LAYOUTS = {
     "total with more words": NAMED + "Total (all sites),15,22.75\n",
     "statistics": NAMED + "Average,3.8,5.7\nSD,3.1,3\nMax,8,9\n",
     "subtotals": "who,x,y\nAl,1,2.5\nBo,2,4\nA Total,3,6.5\nCy,4,7.25\nDi,8,9\nB Total,12,16.25\n",
+    "subtotal of one row": NAMED.replace("Bo", "A Total,1,2.5\nBo") + "B Total,14,20.25\n",
+    "all first": NAMED.replace("Al,", "All persons,15,22.75\nAl,"),
+    "rounded total first": NAMED.replace("Al,", '"Total, all sites",16,24\nAl,'),
+    "weighted average": NAMED + "National average,3.1,5.2\n",
+    "margin from pandas": NAMED + "All,3.1,5.2\n",
+    "further statistics": NAMED + "n,4,4\nSEM,1.5,1.5\nCV,0.8,0.5\n",
+    "numbered footnote": NAMED + '\nFootnotes:\n1,"Rounded, see page 2",\n',
+    "labels beside the table": "x,y,,\n1,2.5,Total,\n2,4,,\n4,7.25,,\n8,9,Mean,\n",
     "statistics after a gap": NAMED + "\nCount,4,4\n",
     "mean with its SD": NAMED + "Mean (SD),3.8 (3.1),5.7 (3)\n",
     "code fence": "```csv\n" + NAMED + "```\n",
@@ -140,6 +148,8 @@ def test_names_match_across_case_spaces_and_unicode_form():
         (CLEAN + "about 5,5\n", ("x", "y"), r"row 6 \('about 5'\)"),
         (NAMED.replace("1,2.5", "lost,lost"), ("x", "y"), r"row 2 \('lost'\)"),
         (NAMED.replace("Bo,2,4", "\nBo,lost,lost"), ("x", "y"), r"row 4 \('lost'\)"),
+        (NAMED + "Isle of Man,3 q,4 q\n", ("x", "y"), r"row 6 \('3 q'\)"),
+        ("x,y,g\n1,5,2,a\n2,7,3,b\n", ("x", "y"), "Name every column"),
         (NAMED + "Ed,3,abc\n", ("x", "y"), r"row 6 \('abc'\)"),
         (NAMED.replace("Al,1,2.5", "Al,<1,<2"), ("x", "y"), r"row 2 \('<1'\)"),
     ],
@@ -172,7 +182,9 @@ def test_rows_left_out_are_reported(layout, report):
     assert report in read(LAYOUTS[layout])[1]
 
 
-@pytest.mark.parametrize("name", ["Max", "SD", "Total Recall", "Mean Girls", "#1", "All"])
+@pytest.mark.parametrize(
+    "name", ["Max", "SD", "Total Recall", "Mean Girls", "#1", "All Saints", "Above average"]
+)
 def test_a_name_that_resembles_a_summary_is_data(name):
     assert read(NAMED.replace("Di", name)) == read(NAMED.replace("Al", name)) == (PAIRS, "")
 
@@ -185,6 +197,40 @@ def test_a_total_that_adds_nothing_up_is_kept_with_a_caution():
     rows, findings = read(NAMED.replace("Bo", "Total"))
     assert rows == PAIRS
     assert "[possible_total]" in findings
+
+
+@pytest.mark.parametrize("last", ["Average", "Note: checked"])
+def test_a_grade_or_remark_after_the_numbers_does_not_make_a_summary(last):
+    assert pairs(f"x,y,g\n1,2.5,Good\n2,4,Poor\n4,7.25,Good\n8,9,{last}\n") == PAIRS
+    assert pairs(NAMED.replace("\n", ",ok\n").replace("9,ok", f"9,{last}")) == PAIRS
+
+
+def test_a_lone_average_among_the_rows_gets_a_caution():
+    assert "[possible_total]" in read(NAMED.replace("Bo", "Average"))[1]
+
+
+def test_a_last_row_that_adds_up_many_others_is_a_total_under_any_name():
+    rows, findings = read(NAMED + "Ed,3,1\nFlo,5,2\nWorld,23,25.75\n")
+    assert rows == [*PAIRS, (3, 1), (5, 2)]
+    assert "[total_row]" in findings
+    assert len(pairs("x,y\n1,2\n2,4\n3,6\n6,12\n")) == 4
+
+
+def test_a_few_rows_under_a_summary_get_a_caution():
+    findings = read(NAMED + "Ed,3,1\nFlo,6,0.25\nMean,4,4\nSkew,0.5,0.4\n")[1]
+    assert "Kept 1 row that may sum up other rows: row 9" in findings
+
+
+def test_rows_that_describe_each_series_belong_to_the_header():
+    about = "Code,AB,CD\nKind,Flow,Flow\nMultiplier,1,1\nCurrency,NA,NA\nRelease,2024-01-31,\n"
+    body = "".join(f"{2001 + at}-01,{x},{y}\n" for at, (x, y) in enumerate(PAIRS))
+    rows, findings = read(f"Title,x,y\n{about}{body}")
+    assert rows == PAIRS
+    assert "Row 4 ('Multiplier, 1, 1')" in findings
+
+
+def test_a_header_of_numbers_alone_is_reported():
+    assert "--header-row 0" in read("2001,1950\n" + BODY, None, None)[1]
 
 
 def test_totals_can_be_asked_for():

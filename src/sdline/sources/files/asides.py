@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from sdline.sources.files.header_search import COMMENT, filled
+from sdline.sources.files.header_search import COMMENT, GARBLED_NUMBER, filled
 from sdline.sources.files.layout import Layout
 from sdline.sources.files.spelling import kind_of
 
@@ -55,8 +55,12 @@ def judge_row(row: OddRow, layout: Layout, used: Sequence[int]) -> Aside | None:
     prose = marked or bool(_SENTENCE.search(start))
     wordy = bool(_WORD.search(start))
     apart = row.after_gap or row.in_footer
-    if row.in_footer and row.misfit:
+    if row.in_footer and (row.misfit or not has_value):
         return "note"
+    if not (out_of_place or apart) and any(
+        re.match(GARBLED_NUMBER, row.cells[at] or "") for at in used if at > first
+    ):
+        return None
     if not has_value and words:
         titles = len(set(words)) == len(texts) > 1 and "text" in found
         if titles and row.after_gap and not (row.trailing or prose):

@@ -88,7 +88,7 @@ class Grid(ABC):
             return "misfit"
         if len(cells) > width:
             wordy = all(kind_of(cell) == "text" for cell in cells[width : width + 1] if cell)
-            return "remark" if wordy else "misfit"
+            return "remark" if wordy and not self.layout.may_be_shifted else "misfit"
         if is_spaced(self.delimiter) and set(kinds[len(cells) :]) != {"text"}:
             return "misfit"
         usually_full = all(row[-1] for row in self.layout.sample[:-1])

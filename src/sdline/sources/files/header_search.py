@@ -10,7 +10,9 @@ from sdline.sources.files.spelling import Kind, as_typed, kind_of
 from sdline.sources.files.splitting import Record
 
 COMMENT = r"^(?:#(?:$|[\s#]|[^0-9])|//|%\s)"
+GARBLED_NUMBER = r"[<>~≤≥]?\s*[-.\d]"
 MOST_HEADER_ROWS = 4
+MOST_DESCRIBING_ROWS = 15
 UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|.*[/°%²³^$€£µ].*|[kcmn]?(?:m|g|l|s|pa|wh?|j|v|hz|mol)|deg ?[cf]?|in|ft|lbs?"
     r"|(?:sec|second|min|minute|hr|hour|day|week|month|yr|year|unit|point|met[er]{2}|gram)s?"
@@ -148,7 +150,7 @@ class HeaderSearch:
         """The first row that holds the names and has numbers under it. Prose may hold them too."""
         for at, row in enumerate(self.rows):
             if self.holds(at, wanted):
-                below = self.rows[at + 1 : at + 1 + MOST_HEADER_ROWS]
+                below = self.rows[at + 1 : at + 1 + MOST_DESCRIBING_ROWS]
                 size = len(self.titles(row))
                 data = [r for r in below if value_positions(r) and not is_comment(r)]
                 if any(not self.spaced or len(r.cells) >= size for r in data):

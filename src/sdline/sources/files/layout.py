@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.sources.files import limits
 from sdline.sources.files.header_search import (
+    GARBLED_NUMBER,
+    MOST_DESCRIBING_ROWS,
     MOST_HEADER_ROWS,
     UNIT,
     HeaderSearch,
@@ -35,6 +37,8 @@ class Layout:
     """The text of each row before the data, which recurs where files were joined."""
     findings: list[Finding] = field(default_factory=list)
     alignment: Alignment | None = None
+    may_be_shifted: bool = False
+    """Whether the rows are numbered and a title is absent: the first, as R writes, or the last."""
     merit: tuple[int, ...] = ()
     """Larger for the delimiter or sheet that makes more sense of the file."""
 
@@ -133,18 +137,24 @@ def _headed(search: HeaderSearch, at: int, names: set[str], delimiter: str | Non
     numeric = [i for i, kind in enumerate(kinds) if kind in ("number", "date")]
 
     # Units and further titles have words where the data have numbers.
-    first_row = header.row + 1 + sum(cell.count("\n") for cell in header.cells) * bool(delimiter)
+    last = header
     for row in below[: MOST_HEADER_ROWS - 1] if data else ():
         over = row.cells if search.spaced else [row.cells[i] for i in numeric if i < len(row.cells)]
         words = [cell for cell in over if kind_of(cell) == "text"]
         garbled = not any(map(UNIT.fullmatch, words)) and (
-            any(re.match(r"[<>~≤≥]?\s*[-.\d]", word) for word in words)
+            any(re.match(GARBLED_NUMBER, word) for word in words)
             or len(set(words)) == 1 < len(words)
         )
         lone_name = search.spaced and len(words) <= kinds.count("text") < len(row.cells)
         if value_positions(row) or not words or garbled or lone_name:
             break
-        first_row = row.row + 1 + sum(cell.count("\n") for cell in row.cells) * bool(delimiter)
+        last = row
+    if 0 in numeric and not search.spaced:
+        last = max([last, *_describing_rows(below)], key=lambda row: row.row)
+    first_row = last.row + 1 + sum(cell.count("\n") for cell in last.cells) * bool(delimiter)
+    if not names and all(kind_of(cell) == "number" for cell in filled(header.cells)):
+        message = f"Row {header.row} was taken as the header. If it is data, give --header-row 0."
+        findings.append(Finding("header", message))
     if any(
         search.is_data(r) and len(value_positions(r)) >= max(2, len(numeric))
         for r in search.rows[:at]
@@ -153,23 +163,40 @@ def _headed(search: HeaderSearch, at: int, names: set[str], delimiter: str | Non
             f"Row {header.row} was taken as the header, so the numbers above it were left out."
         )
         findings.append(Finding("rows_left_out", message))
-    return Layout(Header(titles, kinds), header.row, first_row, findings=findings)
+    unsure = _lacks_a_title(titles, data) and _is_numbered(data)
+    return Layout(
+        Header(titles, kinds), header.row, first_row, findings=findings, may_be_shifted=unsure
+    )
+
+
+def _describing_rows(below: list[Record]) -> list[Record]:
+    """Statistical offices list each series' unit, code and release where the dates will stand."""
+    labelled = takewhile(
+        lambda row: kind_of(row.cells[0]) == "text" and not re.search(r"\d", row.cells[0]),
+        below[:MOST_DESCRIBING_ROWS],
+    )
+    return [row for row in labelled if "number" not in map(kind_of, row.cells)]
+
+
+def _lacks_a_title(titles: list[str], data: list[Record]) -> bool:
+    return bool(data) and all(len(r.cells) == len(titles) + 1 and r.cells[-1] for r in data)
+
+
+def _is_numbered(data: list[Record]) -> bool:
+    first = [row.cells[0] for row in data]
+    return first in ([str(n + k) for n in range(len(first))] for k in (0, 1))
 
 
 def _has_row_names(header: Record, titles: list[str], data: list[Record], spaced: bool) -> bool:
     """R and pandas print no title over the rows' names."""
-    if (
-        not data
-        or len(titles) < 2
-        or any(len(row.cells) != len(titles) + 1 or not row.cells[-1] for row in data)
-    ):
+    if len(titles) < 2 or not _lacks_a_title(titles, data):
         return False
     first = [row.cells[0] for row in data]
     named = (
         all(kind_of(cell) != "number" for cell in first) and kind_of(data[0].cells[-1]) != "text"
     )
     as_r_writes = header.line.startswith('"') and data[0].line.startswith('"')
-    counted = spaced and first in ([str(n + k) for n in range(len(first))] for k in (0, 1))
+    counted = spaced and _is_numbered(data)
     indented = counted and (header.line[:1].isspace() or kind_of(data[0].cells[-1]) != "text")
     return len(set(first)) == len(first) and (named or as_r_writes or indented)
 

@@ -71,13 +71,11 @@ def judge_open_column(column: Evidence, others: Evidence, delimiter: str | None)
     written: Mark = "point" if "." in (column.open_cell or ".") else "comma"
     if column.ungrouped:
         return Verdict(written)
-    # Semicolons are used where the comma is decimal, and commas where it is not.
-    if delimiter == ",":
-        return Verdict("point", by_custom=written == "comma")
-    if delimiter == ";":
-        grouped = written == "point"
-        return Verdict("comma" if column.hundreds == grouped else None, by_custom=True)
-    if is_spaced(delimiter) and written == "point":
+    # A comma between cells rules out points between thousands, and programs align with spaces.
+    if written == "point" and (delimiter == "," or is_spaced(delimiter)):
         return Verdict("point")
-    grouped = written == "comma"
-    return Verdict("point" if column.hundreds == grouped else None, by_custom=grouped)
+    usual: Mark = "comma" if delimiter == ";" else "point"
+    if column.hundreds:
+        return Verdict(usual if written != usual else None, by_custom=True)
+    # Semicolons are used because the comma is decimal.
+    return Verdict("comma" if written == usual == "comma" else None, by_custom=True)

@@ -42,7 +42,8 @@ class Problems:
         if misfits := self._faults.get("misfit"):
             raise SdlineError(
                 f"{name} has {counted(misfits.count)} whose cells do not fit its {width} columns: "
-                f"{misfits}. Quote any cell that holds the delimiter, and mark empty ones NA."
+                f"{misfits}. Name every column, quote any cell that holds the delimiter, and mark "
+                "empty ones NA."
             )
         if self.unreadable:
             _, first = next(iter(self.unreadable.values())).first[0]

@@ -14,7 +14,7 @@ from sdline.sources.files.grid import FAULT, Chunk, Grid, cell_columns, tidy_tex
 from sdline.sources.files.header_search import COMMENT, filled
 from sdline.sources.files.options import ROW, ReadOptions
 from sdline.sources.files.row_examples import Examples, counted
-from sdline.sources.files.totals import SUMMARY_LABEL, Floats, Mask, Totals, is_total
+from sdline.sources.files.totals import SUMMARY_LABEL, Floats, Mask, Totals
 from sdline.sources.files.where import Condition
 
 DOUBT = "__doubt__"
@@ -22,6 +22,7 @@ DOUBT = "__doubt__"
 _GAP = "__gap__"
 _LONGEST_FOOTER = 1000
 _FEW_GAPS = 3
+_FEW_ROWS = 5
 _LONG_FILE = 2_000_000
 _LEFT_OUT = {
     "total": "Left out {rows} summing up others: {shown}. --keep-totals counts such rows as data.",
@@ -44,7 +45,11 @@ class Sieve:
         kinds = grid.layout.header.kinds
         self._numeric = [at for at, kind in enumerate(kinds) if kind in ("number", "date")]
         asked_for = {c.at for c in conditions if re.match(SUMMARY_LABEL, c.value)}
-        self._words = [at for at, kind in enumerate(kinds) if kind == "text"][:3]
+        # Words under no title, to the right of the numbers, are someone's working.
+        titles, start = grid.layout.header.cells, min(numbers, default=len(kinds))
+        self._words = [
+            at for at, kind in enumerate(kinds) if kind == "text" and (titles[at] or at < start)
+        ][:3]
         self._naming = [
             at for at in dict.fromkeys([0, *self._words, *numbers]) if at not in asked_for
         ]
@@ -113,16 +118,34 @@ class Sieve:
         values[~keep] = np.nan
         gaps = frame[_GAP].arg_true().to_list()
         set_off = len(gaps) <= _FEW_GAPS and trailing in gaps
-        for at in self._totals.judge(values, named, trailing, set_off=set_off):
+        at_ends = [at for at in named if not 0 < at < trailing]
+        late = {at for at in at_ends if self._is_late(frame, at, named[at])}
+        summaries = self._totals.judge(values, named, trailing, set_off=set_off, after_numbers=late)
+        for at in summaries:
             keep[at] = False
             self._left_out["total"].add(frame[ROW][at], named.pop(at))
-        doubts = {at: label for at, label in named.items() if is_total(label)}
+        doubts = {at: label for at, label in named.items() if self._totals.is_doubtful(label)}
+        if final and summaries and self._numbers:
+            # A few rows under the only summaries are likely further statistics.
+            below = [at for at in range(summaries[0], end) if keep[at]]
+            if len(below) <= _FEW_ROWS < self._totals.count - len(below):
+                doubts |= {at: self._shown(frame, at) for at in below}
         if final and trailing and keep[trailing - 1] and self._numbers and not self._keep_totals:
             doubts |= self._judge_last_row(frame, trailing - 1, values, keep, gaps)
         doubt = pl.repeat(None, len(frame), dtype=pl.String, eager=True).alias(DOUBT)
         if doubts:
             doubt = doubt.scatter(sorted(doubts), [doubts[at] for at in sorted(doubts)])
         return frame.with_columns(doubt).filter(keep)
+
+    def _is_late(self, frame: pl.DataFrame, at: int, label: str) -> bool:
+        """Whether the row has a number or a date before its label."""
+        row = frame.row(at, named=True)
+        place = next(column for column in self._naming if row.get(str(column)) == label)
+        return any(row.get(str(column)) is not None for column in self._numeric if column < place)
+
+    def _shown(self, frame: pl.DataFrame, at: int) -> str:
+        cells = (frame[str(column)][at] for column in self._numbers)
+        return ", ".join(str(cell) for cell in cells if cell is not None)
 
     def _without_blanks(self, cells: pl.DataFrame) -> pl.DataFrame:
         if not self._grid.has_margins or cells.is_empty():
@@ -197,8 +220,9 @@ class Sieve:
         )
         earlier = [gap for gap in gaps if gap <= last]
         set_off = len(earlier) == 1 and earlier[0] > max(last - _FEW_GAPS, 2 * _FEW_GAPS)
-        shown = ", ".join(str(row[str(at)]) for at in self._numbers)
-        if (is_sum or is_mean) and (nameless or earlier == [last]):
+        shown = self._shown(frame, last)
+        beyond_chance = is_sum and self._totals.count > _FEW_ROWS + 1
+        if beyond_chance or ((is_sum or is_mean) and (nameless or earlier == [last])):
             keep[last] = False
             self._left_out["total"].add(row[ROW], shown)
             return {}

@@ -17,18 +17,19 @@ STORED = "\ufdd0"
 
 MISSING = (
     r"(?i)^(?:|#?n/?a|n\.\s?[ad]\.?|n/?d|-?nan|nat|null|none|nil|missing|unknown|not available"
-    r"|no data|<na>|\(?blank\)?|\((?:null|na)\)|\\n|k\.\s?a\.|[-−–—_]+|\.+|…|\*+|\?+|:"
-    r"|#(?:div/0!|value!|ref!|num!|null!|name\?|nv)|[$€£]\s*-|-\s*[$€£])$"
+    r"|no data|<na>|\(?blank\)?|\((?:null|na)\)|\\n|k\.\s?a\.|[-−–—_]+|\.+|…|\*+|\?+"
+    r"|:(?: [a-z]{1,3})?|#(?:div/0!|value!|ref!|num!|null!|name\?|nv)|[$€£]\s*-|-\s*[$€£])$"
 )
 CURRENCY = (
     r"(?:US|AU|CA|NZ|HK|[RACS])?\$|[€£¥₹₩₽₺₪₫₱฿¢]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK"
     r"|PLN|BRL|kr\.?|zł|Kč|Rs\.?"
 )
 _MEASURE = r"[kmµ]?g|[kcm]?m|lbs?|oz|in|ft|mi|m?s|min|h|m?[lL]|°\s?[CF]?|mmHg|mph|kWh|years|days"
+_FLAG = r"[*#†‡]+|\b[bdepu]{1,3}"  # the letters are Eurostat's, as in `12.3 p` for provisional
 _PARTS = (
     rf"^(?P<open>\()?\s*(?P<sign>[+-])?\s*(?P<before>{CURRENCY}|%)?\s*(?P<inner>[-+(])?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9.])?)(?P<power>[eE][+-]?[0-9]+|[dD][+-][0-9]+)?"
-    rf"\s*(?P<after>{CURRENCY}|%|‰|{_MEASURE})?(?P<close>[-)])?\s*(?P<flag>[*#†‡]+)?$"
+    rf"\s*(?P<after>{CURRENCY}|%|‰|{_MEASURE})?(?P<close>[-)])?\s*(?P<flag>{_FLAG})?$"
 )
 _GROUPS = "|".join(rf"[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}})+" for gap in ("G", " ", "'"))
 _VALID = rf"^(?:[0-9]*|{_GROUPS}|[1-9][0-9]?(?:,[0-9]{{2}})+G[0-9]{{3}})(?:D[0-9]*)?$"

@@ -3,6 +3,7 @@ state, so the row's place and its arithmetic count too."""
 
 import re
 from collections import Counter
+from collections.abc import Container
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,24 +12,30 @@ _TOTAL = (
     r"(?:grand |sub[- ]?|sous-|overall )?totals?|sum|overall|totale|totaal|totalt|totaux|totales"
     r"|(?:ins)?gesamt|(?:gesamt|zwischen)?summe|summa|suma|somme|soma|total général|total general"
     r"|gesamtergebnis|celkem|razem|итого|всего|合计|合計|总计|σ"
+    r"|totals?(?:,| ?[(/]).*|.* (?:sub)?totals?"
 )
 _AVERAGE = (
     r"(?:overall |grand |weighted )?(?:averages?|avg|means?)|median|mittelwert|durchschnitt|moyenne"
     r"|promedio|média|gemiddelde|st(?:andar)?d?\.? ?dev(?:iation)?"
+    r"|.* average"
 )
 _MAYBE = (
-    r"all|min(?:imum)?|max(?:imum)?|s\.?d|s\.?e|std|var(?:iance)?|n|count|range|media"
-    r"|(?:totals?|subtotal|sum|average|mean|all)[ ,(].*|.* (?:totals?|subtotal|average|mean)"
+    r"min(?:imum)?|max(?:imum)?|s\.?d|s\.?e(?:\.?m)?|std|var(?:iance)?|n|count|range|media|mode|cv"
+    r"|iqr|st(?:andar)?d\.? err(?:or)?|correlation|slope|intercept"
+    r"|(?:totals?|subtotal|sum|average|mean|all)[ ,(].*|.* mean"
 )
 _NOTE = r"(?:sources?|notes?|quelle|fuente)\s*:.*"
-SUMMARY_LABEL = rf"(?i)^[*_ ]*(?:{_TOTAL}|{_AVERAGE}|{_MAYBE}|{_NOTE})[*_ .:]*$"
-_SURE = re.compile(rf"(?i)[*_ ]*(?:(?P<total>{_TOTAL})|{_AVERAGE}|{_NOTE})[*_ .:]*").fullmatch
+SUMMARY_LABEL = rf"(?i)^[*_ ]*(?:{_TOTAL}|{_AVERAGE}|all|{_MAYBE}|{_NOTE})[*_ .:]*$"
+_SURE = re.compile(
+    rf"(?i)(?!.*(?:above|below) average)"
+    rf"[*_ ]*(?:(?P<total>{_TOTAL})|{_AVERAGE}|all|{_NOTE})[*_ .:]*"
+).fullmatch
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 
-def is_total(label: str) -> bool:
+def _is_total(label: str) -> bool:
     return bool((sure := _SURE(label)) and sure["total"])
 
 
@@ -45,11 +52,19 @@ class Totals:
             self._sums = self._sums + np.transpose(sums_and_counts)
 
     def judge(
-        self, values: Floats, labels: dict[int, str], trailing: int, *, set_off: bool
+        self,
+        values: Floats,
+        labels: dict[int, str],
+        trailing: int,
+        *,
+        set_off: bool,
+        after_numbers: Container[int],
     ) -> list[int]:
         """Those of the labelled rows that are summaries.
 
         Rows from `trailing` on end the file, and are `set_off` if a blank row comes before them.
+        A label that stands `after_numbers` in its row may be a grade or a remark, so only the
+        arithmetic counts there.
         """
         at_start = not self._sums[1].any()
         rows, names = list(labels), [label.casefold() for label in labels.values()]
@@ -68,11 +83,12 @@ class Totals:
         summaries = []
         for name, row in zip(names, rows, strict=True):
             sure = bool(_SURE(name))
-            plausible = sure or row >= trailing or bool(re.search("total|average|mean", name))
+            opens = at_start and row == 0 and seen[name] == 1
+            plausible = sure or opens or row >= trailing or re.search("total|average|mean", name)
             if (
                 (plausible and 2 * agreeing[name] > seen[name] + self._kept[name])
-                or (name in ending and (sure or in_block))
-                or (at_start and row == 0 and seen[name] == 1 and is_total(name))
+                or (name in ending and (in_block or (sure and row not in after_numbers)))
+                or (opens and _is_total(name) and row not in after_numbers)
                 or re.match("sub[- ]?total|grand total", name)
             ):
                 summaries.append(row)
@@ -80,6 +96,16 @@ class Totals:
         left_out = set(summaries)
         self._kept.update(n for n, row in zip(names, rows, strict=True) if row not in left_out)
         return summaries
+
+    def is_doubtful(self, label: str) -> bool:
+        """Whether the user should hear that such a row was kept. A grade would recur."""
+        rare = self._kept[label.casefold()] == 1
+        return _is_total(label) or (rare and bool(_SURE(label)) and ":" not in label[:-1])
+
+    @property
+    def count(self) -> int:
+        """How many values the emptiest column has had."""
+        return int(self._sums[1].min())
 
     @np.errstate(all="ignore")
     def _advance(self, values: Floats, at: NDArray[np.intp]) -> tuple[Mask, Mask]:
@@ -115,6 +141,5 @@ def _matches(values: Floats, sums: Floats) -> tuple[Mask, Mask]:
             slack[np.round(values, places) == values] = 0.5001 * 10.0**-places
         slack += 1e-9 * abs(values)
         total, count = sums[:, 0], sums[:, 1]
-        several = (count > 1) & np.isfinite(values)
         is_sum = (abs(values - total) <= slack) & (abs(values) > 4 * slack)
-        return several & is_sum, several & (abs(values - total / count) <= slack)
+        return is_sum, (count > 1) & (abs(values - total / count) <= slack)
