@@ -132,7 +132,7 @@ def test_givens_that_agree_to_their_digits_are_no_conflict():
 
 
 @pytest.mark.parametrize(
-    ("givens", "left_out"),
+    ("givens", "impossible"),
     [
         ({"slope": "-1.3", "sd_x": "1.5", "sd_y": "1.8"}, "r"),  # −1.25 × 1.45 / 1.85 is −0.98
         ({"slope": "1.2", "bxy": "0.9"}, "r_squared"),  # 1.15 × 0.85 is 0.98
@@ -141,11 +141,11 @@ def test_givens_that_agree_to_their_digits_are_no_conflict():
         ({"t": "1.9", "p": "0.05"}, "n"),
     ],
 )
-def test_what_only_rounding_makes_impossible_is_left_out_and_is_no_conflict(givens, left_out):
+def test_an_impossible_value_is_a_conflict_even_if_rounding_could_explain_it(givens, impossible):
     solution = solve(givens)
-    assert (solution.conflicts, kinds(solution)) == ((), {"too_rounded"})
-    assert getattr(solution, left_out) is None
-    assert str(solution).startswith("Unless they are rounded")
+    (conflict,) = solution.conflicts
+    assert "type more digits" in conflict.message
+    assert getattr(solution, impossible) is None
 
 
 def test_an_n_that_rounding_leaves_without_limit_is_left_out():

@@ -1,8 +1,6 @@
 """Whether the rounding of the givens can explain a fault: the same route, run on intervals."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
-from decimal import Decimal
 from functools import partial
 
 from sdline.solver import degrees
@@ -45,16 +43,6 @@ def within_rounding(found: Derivation, fault: Fault) -> bool:
     bounds = QUANTITIES[fault.form.target].bounds
     least, most = (bounds.low, bounds.high) if fault.held is None else spans[fault.form.target]
     return not (high < least or low > most)
-
-
-def with_counts_exact(found: Derivation) -> Derivation:
-    """With the whole numbers that are seldom rounded taken as exact: lone digits and raw sums."""
-    exact = {
-        name: replace(given, margin=Decimal(0))
-        for name, given in found.givens.items()
-        if given.margin == Decimal("0.5") and (abs(given.value) < 10 or name.startswith("sum_"))
-    }
-    return replace(found, givens={**found.givens, **exact})
 
 
 def _spans(found: Derivation, names: Iterable[str]) -> dict[str, Interval]:

@@ -27,7 +27,7 @@ class Case:
     choices: tuple[str, ...] = ()
     """The quantities in which it was split from the other cases."""
     too_rounded: bool = False
-    """Whether a value is left out, since the givens have too few digits to fix it."""
+    """Whether n is left out, since rounding leaves it unbounded."""
 
 
 def cases_of(
@@ -98,11 +98,7 @@ def _reconciled(found: Derivation) -> Case:
         elif (leaner := _without_a_repeat(found, findings)) is not None:
             found = leaner
         elif impossible := [fault for fault in found.faults if fault.held is None]:
-            if (settled := _at_bound(found, impossible[0], findings)) is None:
-                return Case(
-                    found, (*findings, _too_rounded(found, impossible[0])), too_rounded=True
-                )
-            found = settled
+            found = _at_bound(found, impossible[0], findings)
         else:
             break
     return Case(found, tuple(findings))
@@ -159,15 +155,15 @@ def _with_whole_n(found: Derivation, findings: list[Finding]) -> Derivation | No
     return _settled(found, "n", whole, found.steps(["n"]), ["n"], margin)
 
 
-def _at_bound(found: Derivation, fault: Fault, findings: list[Finding]) -> Derivation | None:
+def _at_bound(found: Derivation, fault: Fault, findings: list[Finding]) -> Derivation:
     """With an impossible value moved to its limit, if it is only just past it."""
     name, value = fault.form.target, fault.value
     bound = None if value is None else nearest_possible(name, value)
     if value is None or bound is None:
-        return None
+        raise clash_of(found, fault, coarse=True)
     if not same(name, value, bound):
         if name not in ("r", "r_squared") or abs(value - bound) > _SLIGHT_EXCESS:
-            return None
+            raise clash_of(found, fault, coarse=True)
         message = (
             f"{name} comes to {quoted_apart(value, bound)}. Rounding in the givens can explain "
             f"that, and it is taken as {quoted(bound)}."
@@ -175,19 +171,6 @@ def _at_bound(found: Derivation, fault: Fault, findings: list[Finding]) -> Deriv
         findings.append(Finding("rounding", message))
     steps = (*found.steps(fault.form.inputs), found.step(fault.form, value))
     return _settled(found, name, bound, steps, fault.form.inputs, Decimal(0))
-
-
-def _too_rounded(found: Derivation, fault: Fault) -> Finding:
-    # Someone who types slope=1 bxy=2 does not mean 0.5 and 1.5.
-    if not agreement.within_rounding(agreement.with_counts_exact(found), fault):
-        raise clash_of(found, fault, coarse=True)
-    clash = clash_of(found, fault)
-    return Finding(
-        "too_rounded",
-        f"If they are exact, {listed(clash.sources)} contradict each other: {clash.why}. Rounding "
-        "could explain that, so they are no conflict, but that value is left out. "
-        "Type more digits.",
-    )
 
 
 def _settled(

@@ -32,7 +32,7 @@ class Clash(Exception):
     why: str
     steps: tuple[Step, ...] = ()
     coarse: bool = False
-    """Whether it would go away if whole numbers, like sd_x = 5, had been rounded."""
+    """Whether the givens' rounding is wide enough to explain it."""
 
     def conflict(self) -> Conflict:
         both = "both" if len(self.sources) == 2 else "all"
@@ -57,7 +57,7 @@ def clash_of(found: Derivation, fault: Fault, *, coarse: bool = False) -> Clash:
         steps += (found.step(fault.form, fault.value),)
     why = _why(found, fault)
     if coarse:
-        why += ". If a whole number here is rounded, type more of its digits"
+        why += ". If the givens are rounded, that could explain it: type more digits"
     return Clash(found.sources(fault.names), why, steps, coarse)
 
 

@@ -17,7 +17,6 @@ from sdline.solver.relations import Band
 from sdline.solver.rounding.checking import check_pairs
 
 _DEFAULTS = (Given("ddof", Decimal(1)), Given("level", Decimal("0.95")))
-_DOUBTS = ("unsolved", "too_rounded")
 _OF_ONE_CASE = (
     *("x", "y", "z_", "predicted_", "sd_line_x", "sd_line_y", "residual", "mean_ci", "prediction_"),
     *NORMAL_CLOUD,
@@ -45,7 +44,7 @@ class Problem:
         while True:
             try:
                 cases = cases_of(_by_name(self.givens), self.band)
-                if any(note.kind in _DOUBTS for case in cases for note in case.findings):
+                if any(note.kind == "unsolved" for case in cases for note in case.findings):
                     self._check_ranges()
                 return cases
             except Clash as clash:

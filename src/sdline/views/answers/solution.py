@@ -24,8 +24,6 @@ _QUESTIONS = (
 
 def describe(result: Solution, *, steps: bool = False) -> Document:
     blocks: Document = [Paragraph(conflict.message, lead=True) for conflict in result.conflicts]
-    if any(finding.kind == "too_rounded" for finding in result.findings):
-        blocks.append(Paragraph("Unless they are rounded, these givens are impossible.", lead=True))
     if not result.conflicts:
         blocks += [Paragraph(f"After {listed(result.changes)}:")] if result.changes else []
         blocks += _asked(result) if result.find else _everything(result)
