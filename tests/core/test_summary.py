@@ -191,3 +191,9 @@ def test_saved_summaries_pool_from_the_command_line(cli, tmp_path):
     assert cli("pool", *files, "--save", tmp_path / "both.json").status == 0
     assert_matches(Summary.load(tmp_path / "both.json"), exact_fit(X, Y))
     assert "is an input" in cli("pool", *files, "--save", files[0]).err
+
+
+@pytest.mark.parametrize("r", [0.5, 1])
+def test_a_prediction_whose_interval_overflows_is_refused(r):
+    with pytest.raises(SdlineError, match="too far out"):
+        Summary(**TORTOISES | {"r": r}, n=10).predict_y([1, None, 1e200])

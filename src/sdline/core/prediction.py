@@ -93,7 +93,8 @@ def _prediction(
             "on_sd_line": sd_slope and formulas.height(sd_slope, deviation, s.mean_y),
             **_intervals(s, z, value),
         }
-    if any(answer is not None and np.isinf(answer).any() for answer in answers.values()):
+    given = ~np.isnan(z)
+    if not all(np.isfinite(np.asarray(a)[given]).all() for a in answers.values() if a is not None):
         raise SdlineError(f"{source} is too far out: its prediction would overflow.", about=source)
     if single:
         answers = {k: tuple(v) if isinstance(v, list) else v for k, v in plain(answers).items()}

@@ -15,8 +15,8 @@ _DECIMAL = re.compile(r"[+-]?(?=\.?\d)\d*(?:\.(?P<places>\d*))?(?:e(?P<power>[+-
 _SPELLINGS = {
     "mean_x": "xbar x_bar x̄ mx m_x x_mean mu_x avg_x average_x",
     "mean_y": "ybar y_bar ȳ my m_y y_mean mu_y avg_y average_y",
-    "sd_x": "sx s_x sdx x_sd sigma_x std_x",
-    "sd_y": "sy s_y sdy y_sd sigma_y std_y",
+    "sd_x": "σx σ_x sx s_x sdx x_sd sigma_x std_x",
+    "sd_y": "σy σ_y sy s_y sdy y_sd sigma_y std_y",
     "r": "rho corr correlation rxy r_xy",
     "r_squared": "r2 r^2 r² rsq r_sq",
     "slope": "b b1 byx b_yx",
@@ -101,9 +101,11 @@ def _out_of_range(name: str, text: str) -> SdlineError:
 def canonical_name(name: str, known: Collection[str]) -> str:
     """The vocabulary's name for a common spelling, or a refusal with the nearest match.
 
-    >>> canonical_name("xbar", ["mean_x", "sd_x"])
-    'mean_x'
+    >>> [canonical_name(name, ["mean_x", "sd_x", "sum_xx"]) for name in ("xbar", "σx", "Σx²")]
+    ['mean_x', 'sd_x', 'sum_xx']
     """
+    if name.strip()[:1] in ("Σ", "∑"):  # before lower(), which would make it an SD's σ
+        name = "sum_" + name.strip()[1:].replace("²", "2").replace("^", "")
     tidy = name.strip().lower().replace("-", "_").replace(" ", "_")
     for candidate in (tidy, _MEANINGS.get(tidy)):
         if candidate is not None and candidate in known:
