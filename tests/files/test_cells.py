@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from sdline import SdlineError
 from sdline.sources.files.spelling import kind_of, respell
-from tests.files.helpers import pairs, read
+from tests.files.helpers import pairs, read, xlsx
 
 
 def tabbed(*cells, delimiter="\t"):
@@ -109,6 +109,10 @@ def test_an_open_mark_is_asked_about_only_when_the_file_leaves_it_open():
 def test_a_reading_by_custom_is_reported():
     assert "read as 1234. If it means 1.234" in read(tabbed("1,234", "987", delimiter=","))[1]
     assert "read as 1.234. If it means 1234" in read(tabbed("1,234", delimiter=";"))[1]
+
+
+def test_text_among_a_workbooks_own_decimals_has_a_decimal_point():
+    assert pairs(xlsx(a=[["x", "y"], [1.5, 1], ["2.125", 2]])) == [(1.5, 1), (2.125, 2)]
 
 
 def test_missing_codes_match_as_text_and_as_numbers():

@@ -73,6 +73,10 @@ LAYOUTS = {
     "further statistics": NAMED + "n,4,4\nSEM,1.5,1.5\nCV,0.8,0.5\n",
     "numbered footnote": NAMED + '\nFootnotes:\n1,"Rounded, see page 2",\n',
     "labels beside the table": "x,y,,\n1,2.5,Total,\n2,4,,\n4,7.25,,\n8,9,Mean,\n",
+    "columns numbered in brackets": NAMED.replace("Al,", ",(1),(2)\nAl,"),
+    "columns numbered": NAMED.replace("Al,", "1,2,3\nAl,"),
+    "formats of the columns": NAMED.replace("Al,", "5s,14n,14n\nAl,"),
+    "units that start with digits": NAMED.replace("Al,", ",1000 t,2015=100\nAl,"),
     "statistics after a gap": NAMED + "\nCount,4,4\n",
     "mean with its SD": NAMED + "Mean (SD),3.8 (3.1),5.7 (3)\n",
     "code fence": "```csv\n" + NAMED + "```\n",
@@ -231,6 +235,19 @@ def test_rows_that_describe_each_series_belong_to_the_header():
 
 def test_a_header_of_numbers_alone_is_reported():
     assert "--header-row 0" in read("2001,1950\n" + BODY, None, None)[1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        NAMED.replace("Al,", "World,15,22.75\nAl,"),
+        NAMED + ",15,22.75\nEd,1,1\nFlo,2,5\nGus,3,3\n",
+        CLEAN + "6,1\n3,2\n1,3\n3.57,4.11\n",
+    ],
+    ids=["first", "nameless", "mean"],
+)
+def test_a_likely_summary_with_no_label_gets_a_caution(text):
+    assert "[possible_total] Kept 1 row" in read(text)[1]
 
 
 def test_totals_can_be_asked_for():

@@ -136,7 +136,13 @@ class HeaderSearch:
         if not words:
             return None
         nearest = [at for at in reversed(words) if at > max(words) - MOST_HEADER_ROWS]
-        best = max(nearest, key=lambda at: (not is_comment(self.rows[at]), words[at]))
+
+        def merit(at: int) -> tuple[bool, int, bool]:
+            row = self.rows[at]
+            like_names = not all(cell[0].isdigit() for cell in filled(row.cells))
+            return not is_comment(row), words[at], like_names
+
+        best = max(nearest, key=merit)
         cells = self.rows[best].cells
         units = [bool(UNIT.fullmatch(cell)) for cell in filled(cells)]
         directly_under = best - 1 in words and self.rows[best - 1].row == self.rows[best].row - 1

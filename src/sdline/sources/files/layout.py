@@ -21,7 +21,7 @@ from sdline.sources.files.header_search import (
     value_positions,
 )
 from sdline.sources.files.names import Header, folded
-from sdline.sources.files.spelling import as_typed, kind_of
+from sdline.sources.files.spelling import Kind, as_typed, kind_of
 from sdline.sources.files.splitting import Alignment, Record, is_spaced
 
 
@@ -146,7 +146,10 @@ def _headed(search: HeaderSearch, at: int, names: set[str], delimiter: str | Non
             or len(set(words)) == 1 < len(words)
         )
         lone_name = search.spaced and len(words) <= kinds.count("text") < len(row.cells)
-        if value_positions(row) or not words or garbled or lone_name:
+        nameless = kinds[0] == "text" and not row.cells[0]
+        if not _codes_columns(row, kinds) and (
+            value_positions(row) or not words or (garbled and not nameless) or lone_name
+        ):
             break
         last = row
     if 0 in numeric and not search.spaced:
@@ -166,6 +169,17 @@ def _headed(search: HeaderSearch, at: int, names: set[str], delimiter: str | Non
     unsure = _lacks_a_title(titles, data) and _is_numbered(data)
     return Layout(
         Header(titles, kinds), header.row, first_row, findings=findings, may_be_shifted=unsure
+    )
+
+
+def _codes_columns(row: Record, kinds: Sequence[Kind]) -> bool:
+    """Whether the row numbers the columns, as `(1) (2)`, or gives their formats, as `5s 14n`."""
+    cells = filled(row.cells)
+    counting = [str(n) for n in range(1, len(cells) + 1)]
+    return len(cells) > 1 and (
+        list(cells) == [f"({n})" for n in counting]
+        or (row.cells == counting and kinds[0] == "text")
+        or (all(re.fullmatch(r"\d+[sdn]", c) for c in cells) and any("n" in c for c in cells))
     )
 
 
@@ -206,7 +220,7 @@ def _read_units(layout: Layout, between: list[Record]) -> None:
         cells = row.cells
         if layout.alignment and len(cells) != len(layout.header.names):
             cells = layout.alignment.by_position(row.line) or []
-        known = any(UNIT.fullmatch(cell) for cell in row.cells)
+        known = any(UNIT.fullmatch(cell) and kind_of(cell) != "number" for cell in row.cells)
         if known and not layout.units and not is_comment(row):
             layout.units = {
                 at: re.sub(r"^[(\[](.*)[)\]]$", r"\1", cell)

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import polars as pl
 
-from sdline.sources.files.spelling import VALID, Mark, split_numbers
+from sdline.sources.files.spelling import STORED, VALID, Mark, split_numbers
 from sdline.sources.files.splitting import is_spaced
 
 
@@ -20,6 +20,8 @@ class Evidence:
     """Whether there are cells such as 987, beside which 1,234 is likely a whole number."""
     ungrouped: bool = False
     """Whether there are cells such as 1987, which show that thousands are not separated."""
+    stored: bool = False
+    """Whether a workbook holds numbers with decimals of its own among these cells."""
 
     @classmethod
     def of(cls, cells: pl.Series) -> Self:
@@ -36,7 +38,7 @@ class Evidence:
             hundreds=digits.str.contains("^[1-9][0-9]{2}$").any(),
             ungrouped=digits.str.contains("^[0-9]{4,}$").any(),
         )
-        return cls(*found.row(0))
+        return cls(**found.row(0, named=True), stored=cells.str.starts_with(STORED).any())
 
     def __add__(self, other: "Evidence") -> "Evidence":
         return Evidence(
@@ -45,6 +47,7 @@ class Evidence:
             self.open_cell or other.open_cell,
             self.hundreds or other.hundreds,
             self.ungrouped or other.ungrouped,
+            self.stored or other.stored,
         )
 
     @property
@@ -77,5 +80,7 @@ def judge_open_column(column: Evidence, others: Evidence, delimiter: str | None)
     usual: Mark = "comma" if delimiter == ";" else "point"
     if column.hundreds:
         return Verdict(usual if written != usual else None, by_custom=True)
+    if written == "point" and column.stored:
+        return Verdict("point", by_custom=True)
     # Semicolons are used because the comma is decimal.
     return Verdict("comma" if written == usual == "comma" else None, by_custom=True)

@@ -120,6 +120,7 @@ class Sieve:
         set_off = len(gaps) <= _FEW_GAPS and trailing in gaps
         at_ends = [at for at in named if not 0 < at < trailing]
         late = {at for at in at_ends if self._is_late(frame, at, named[at])}
+        whole = final and bool(self._numbers) and not (self._totals.count or self._keep_totals)
         summaries = self._totals.judge(values, named, trailing, set_off=set_off, after_numbers=late)
         for at in summaries:
             keep[at] = False
@@ -130,6 +131,9 @@ class Sieve:
             below = [at for at in range(summaries[0], end) if keep[at]]
             if len(below) <= _FEW_ROWS < self._totals.count - len(below):
                 doubts |= {at: self._shown(frame, at) for at in below}
+        if whole:
+            unlabelled = self._unlabelled_totals(frame, values, keep)
+            doubts = {at: self._shown(frame, at) for at in unlabelled} | doubts
         if final and trailing and keep[trailing - 1] and self._numbers and not self._keep_totals:
             doubts |= self._judge_last_row(frame, trailing - 1, values, keep, gaps)
         doubt = pl.repeat(None, len(frame), dtype=pl.String, eager=True).alias(DOUBT)
@@ -142,6 +146,16 @@ class Sieve:
         row = frame.row(at, named=True)
         place = next(column for column in self._naming if row.get(str(column)) == label)
         return any(row.get(str(column)) is not None for column in self._numeric if column < place)
+
+    def _unlabelled_totals(self, frame: pl.DataFrame, values: Floats, keep: Mask) -> list[int]:
+        """A first row that is the sum of the rest, and nameless rows above every named one."""
+        found = [0] if self._words and keep[0] and self._totals.closes(values[0])[0] else []
+        for name in {str(at) for at in self._words[:1]} & set(frame.columns):
+            nameless = frame[name].is_null().to_numpy()
+            if 0 < 3 * (keep & nameless).sum() < keep.sum():
+                largest = np.fmax.reduce(values[keep & ~nameless])
+                found += np.flatnonzero(keep & nameless & (values > largest).all(1)).tolist()
+        return found
 
     def _shown(self, frame: pl.DataFrame, at: int) -> str:
         cells = (frame[str(column)][at] for column in self._numbers)
@@ -226,7 +240,9 @@ class Sieve:
             keep[last] = False
             self._left_out["total"].add(row[ROW], shown)
             return {}
-        return {last: shown} if is_sum or set_off else {}
+        # Whole numbers often equal a rounded mean by chance.
+        like_mean = is_mean and self._totals.count > _FEW_ROWS and (values[last] % 1).all()
+        return {last: shown} if is_sum or like_mean or set_off else {}
 
     def findings(self) -> list[Finding]:
         return [

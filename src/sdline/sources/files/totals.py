@@ -63,8 +63,8 @@ class Totals:
         """Those of the labelled rows that are summaries.
 
         Rows from `trailing` on end the file, and are `set_off` if a blank row comes before them.
-        A label that stands `after_numbers` in its row may be a grade or a remark, so only the
-        arithmetic counts there.
+        A label that stands `after_numbers` in its row may be a grade or a remark, so its
+        place counts for less.
         """
         at_start = not self._sums[1].any()
         rows, names = list(labels), [label.casefold() for label in labels.values()]
@@ -83,11 +83,12 @@ class Totals:
         summaries = []
         for name, row in zip(names, rows, strict=True):
             sure = bool(_SURE(name))
+            by_place = sure and (row not in after_numbers or _is_total(name))
             opens = at_start and row == 0 and seen[name] == 1
             plausible = sure or opens or row >= trailing or re.search("total|average|mean", name)
             if (
                 (plausible and 2 * agreeing[name] > seen[name] + self._kept[name])
-                or (name in ending and (in_block or (sure and row not in after_numbers)))
+                or (name in ending and (in_block or by_place))
                 or (opens and _is_total(name) and row not in after_numbers)
                 or re.match("sub[- ]?total|grand total", name)
             ):
@@ -124,12 +125,12 @@ class Totals:
             means |= (is_mean | np.isnan(values[at])).all(1) & is_mean.any(1)
         return sums, means
 
-    def closes(self, last: Floats) -> tuple[bool, bool]:
-        """Whether the last row that was added is the sum of the others, and whether their mean."""
-        others = self._sums - [np.nan_to_num(last), np.isfinite(last)]
-        if len(last) < 2 or others[1].min() < 3:
+    def closes(self, row: Floats) -> tuple[bool, bool]:
+        """Whether a row that was added is the sum of the others, and whether their mean."""
+        others = self._sums - [np.nan_to_num(row), np.isfinite(row)]
+        if len(row) < 2 or others[1].min() < 3:
             return False, False
-        is_sum, is_mean = _matches(last[None], others[None])
+        is_sum, is_mean = _matches(row[None], others[None])
         return bool(is_sum.all()), bool(is_mean.all())
 
 
