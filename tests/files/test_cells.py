@@ -2,11 +2,12 @@
 
 import datetime as dt
 import math
+import re
 from decimal import Decimal
 
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from sdline import SdlineError
@@ -243,9 +244,12 @@ def test_any_spelling_gives_back_its_number(spelled):
     assert Decimal(respell(pl.Series([text]), mark)["plain"][0]) == value
 
 
+@example("0.e", "point")
+@example("1.5 e", "point")
 @given(st.text("0123456789.,-e x", max_size=8), st.sampled_from(["point", "comma"]))
 def test_whatever_is_accepted_keeps_its_digits_and_sign(text, mark):
     plain = respell(pl.Series([text]), mark)["plain"][0]
     if plain is not None:
         float(plain)
-        assert sorted(plain.replace(".", "")) == sorted(c for c in text if c not in "., ")
+        unflagged = re.sub(" e{1,3}$", "", text)
+        assert sorted(plain.replace(".", "")) == sorted(c for c in unflagged if c not in "., ")

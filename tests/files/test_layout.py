@@ -266,4 +266,3 @@ def test_the_other_ways_to_read():
     assert read_cells(file)[:4:3] == [["Title"], ["A", "0,80", "2024-01-31"]]
     text = read_text_table(file)
     assert text.collect()["r"].to_list() == ["0,80", "NA"]
-    assert [text.plain_number(t) for t in ("0,80", "< ,05", "A")] == ["0.80", "< .05", "A"]

@@ -79,8 +79,6 @@ class Setting:
     x: Measure
     y: Measure
     correlations: str
-    repeated: bool = False
-    """Whether y is the same measure as x, taken again."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

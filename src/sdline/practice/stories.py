@@ -148,7 +148,7 @@ def _twice(
     opening: str, one: str, many: str, names: tuple[str, str], like: Measure, correlations: str
 ) -> Setting:
     x, y = (Measure(name, like.unit, like.means, like.sds, most=like.most) for name in names)
-    return Setting(opening, one, many, x, y, correlations, repeated=True)
+    return Setting(opening, one, many, x, y, correlations)
 
 
 REPEATED = (

@@ -25,7 +25,7 @@ CURRENCY = (
     r"|PLN|BRL|kr\.?|zł|Kč|Rs\.?"
 )
 _MEASURE = r"[kmµ]?g|[kcm]?m|lbs?|oz|in|ft|mi|m?s|min|h|m?[lL]|°\s?[CF]?|mmHg|mph|kWh|years|days"
-_FLAG = r"[*#†‡]+|\b[bdepu]{1,3}"  # the letters are Eurostat's, as in `12.3 p` for provisional
+_FLAG = r"[*#†‡]+|\s[bdepu]{1,3}"  # the letters are Eurostat's, as in `12.3 p` for provisional
 _PARTS = (
     rf"^(?P<open>\()?\s*(?P<sign>[+-])?\s*(?P<before>{CURRENCY}|%)?\s*(?P<inner>[-+(])?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9.])?)(?P<power>[eE][+-]?[0-9]+|[dD][+-][0-9]+)?"

@@ -1,20 +1,14 @@
 """The chosen columns of one or more files, as a stream."""
 
-import functools
-import re
 from collections.abc import Iterator, Sequence
 
 import polars as pl
 
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
-from sdline.sources.files.marks import Evidence
 from sdline.sources.files.options import ReadOptions
 from sdline.sources.files.scan import Scan, Selection
-from sdline.sources.files.spelling import Mark, kind_of, respell
 
-_COMPARISONS = "<>=≤≥ "
-_SIMPLE = re.compile(r"-?(?![1-9]\d{0,2}[.,]\d{3}$)\d*(?:[.,]\d+)?", re.A)
 """Numbers that need no knowledge of the file."""
 
 
@@ -76,28 +70,3 @@ class FileTable:
             nothing = pl.lit(None, dtype).alias(name)
             batches = [b if b[name].count() else b.with_columns(nothing) for b in batches]
         return pl.concat(batches, how="vertical_relaxed", rechunk=True)
-
-    def plain_number(self, text: str) -> str:
-        """A cell respelled by the file's own decimal mark, digits kept: `1.234,50` is `1234.50`.
-
-        A percent sign and a leading `<` or `>` stay. Any other text comes back unchanged.
-        """
-        number = text.lstrip(_COMPARISONS)
-        if kind_of(number) != "number":
-            return text
-        if _SIMPLE.fullmatch(number):
-            return text.replace(",", ".")
-        cell = pl.Series([number])
-        mark = self._options.decimal or Evidence.of(cell).mark or self._usual_mark
-        plain, unit, flag, accounting = respell(cell, mark).row(0)
-        if plain is None or accounting:
-            return text
-        return f"{text.removesuffix(number)}{plain}{'%' if unit == '%' else ''}{flag or ''}"
-
-    @functools.cached_property
-    def _usual_mark(self) -> Mark:
-        grid = self._selections[0].grid
-        cells = [cell.lstrip(_COMPARISONS) for row in grid.layout.sample for cell in row]
-        found = Evidence.of(pl.Series(cells, dtype=pl.String))
-        by_custom = grid.delimiter == ";" and "," in (found.open_cell or "")
-        return found.mark or ("comma" if by_custom else "point")

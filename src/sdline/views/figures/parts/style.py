@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-BLUE, VERMILION, GREEN, PURPLE, ORANGE = "#0072b2", "#c85200", "#007f5f", "#a8508a", "#e69f00"
+BLUE, VERMILION, GREEN, PURPLE = "#0072b2", "#c85200", "#007f5f", "#a8508a"
 INK, MUTED, DOTS, PALE = "#222222", "#595959", "#7d8791", "#eceff2"
 FAINT_DOTS = "#aab2ba"
 
