@@ -49,6 +49,15 @@ def kinds():
         "scale 1e-160": (z * 1e-160, y),
         "all sizes at once": (z * 10.0 ** (whole // 8), y),
         "near-perfect": (z, 3 * z + 1 + 1e-9 * noise),
+        "close": (whole + 2000, 3 * (whole + 2000) + 1e-3 * noise),
+        "close, with any slope": (z + 5, 7e3 - math.pi * z + 1e-7 * noise),
+        "close, far from 0": (1.7e9 + 1e4 * z, 1e12 + 1e3 * z + 0.1 * noise),
+        "close, in float32": (z.astype(np.float32) + 4, (z / 3 + 1).astype(np.float32)),
+        "off a line by rounding alone": (z + 5, 0.3 * (z + 5) + 1),
+        "close, through the origin": (
+            np.r_[whole, whole] + 2000,
+            3 * np.r_[whole, whole] + 6000 + np.r_[whole % 5, -(whole % 5)] / 1024,
+        ),
         "just short of near-perfect": (z, z + 1 + 6e-3 * noise),
         "drifting clock": (2**60 + whole * 10**14, 2**60 + whole * (10**14 + 7) + whole % 3),
         "exact line": (whole / 4, 2 - 3 * whole / 4),
@@ -127,7 +136,7 @@ CONTAINERS = {
 }
 
 
-@pytest.mark.parametrize("kind", ["ordinary", "near-perfect"])
+@pytest.mark.parametrize("kind", ["ordinary", "near-perfect", "close"])
 @pytest.mark.parametrize("container", CONTAINERS)
 def test_missing_values_in_each_container(container, kind, path):
     x, y = KINDS[kind]
@@ -150,6 +159,17 @@ def test_missing_values_in_each_container(container, kind, path):
         points = summary.cloud.points(limit)
         assert np.array_equal(points.y, repeated(y, times, order)[points.rows])
         assert repeated(keep, times, order)[points.rows].all()
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.int64, np.int32])
+@pytest.mark.parametrize("wrap", [lambda a: a, lambda a: pa.chunked_array([a]), pl.from_arrow])
+def test_short_slices_with_nulls(wrap, dtype):
+    x, y = KINDS["integers past 2^53"]
+    x, missing = (x if dtype is np.int64 else x % 9973).astype(dtype), np.arange(DISTINCT) % 7 == 0
+    summary = sdline.fit(wrap(pa.array(x, mask=missing)[13:290]), wrap(pa.array(y)[13:290]))
+    keep = np.flatnonzero(~missing[13:290]) + 13
+    assert_matches(summary, by_fractions(x[keep], y[keep]))
+    assert summary.dropped == 277 - len(keep)
 
 
 @pytest.mark.parametrize("dtype", [pl.Date, pl.Datetime("ns", "Asia/Tokyo"), pl.Datetime("ms")])
@@ -213,6 +233,26 @@ def test_a_point_that_holds_all_the_spread_can_be_removed(path):
     assert_matches(summary, by_fractions(*KINDS["ordinary"], times))
 
 
+@pytest.mark.parametrize("slope", [3, -math.e / 1000])
+def test_a_close_fit_keeps_both_lines_without_exact_sums(slope, path):
+    x = np.arange(4 * LONG)
+    y = slope * (x + np.random.default_rng(7).normal(size=len(x)))
+    summary = sdline.fit(x, y)
+    assert summary.moments.noise_y > 0
+    pooled = sdline.fit(x[:LONG], y[:LONG]) + sdline.fit(x[LONG:], y[LONG:])
+    shortened = summary.remove_point(x[-1], y[-1])
+    for found, rows in ((summary, len(x)), (pooled, len(x)), (shortened, len(x) - 1)):
+        expected = sdline.Summary.from_moments(reduce_exactly(x[:rows], y[:rows], None))
+        assert found.basis == pytest.approx(expected.basis, rel=1e-10, abs=0)
+
+
+def test_the_one_point_off_a_line_can_be_removed(path):
+    x = np.arange(LONG)
+    y = x / 8 + 1
+    y[5] += 1
+    assert sdline.fit(x, y).remove_point(5, y[5]).sse == 0
+
+
 def test_long_weights_are_repeated_rows():
     times = LONG // DISTINCT
     x, y = KINDS["offset 1e15"]
@@ -222,7 +262,7 @@ def test_long_weights_are_repeated_rows():
 
 
 @pytest.mark.parametrize("rows", [10_001, 40_960, 3 * 2**18 + 513])
-@pytest.mark.parametrize("noise", [1, 1e-9])
+@pytest.mark.parametrize("noise", [1, 1e-5, 1e-9])
 def test_numpy_and_numba_agree_to_the_last_bit(rows, noise, monkeypatch):
     generator = np.random.default_rng(rows)
     x = generator.lognormal(size=rows)

@@ -10,10 +10,12 @@ import numpy as np
 from sdline.core.columns import Column, column
 from sdline.core.errors import SdlineError
 from sdline.sources.blocks import Block
+from sdline.sources.reducers.quick import SHORT_ROWS
 
 _FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
 _POLARS_DIGITS = 38
 _PLAIN_POLARS = {"Float64", "Float32", "Int64", "Int32"}
+_PLAIN_ARROW = {"DoubleArray": np.float64, "FloatArray": np.float32, "Int64Array": np.int64}
 
 
 class _Kind(NamedTuple):
@@ -76,12 +78,13 @@ def _paired(first: Column, first_source: Any, other: Column, other_source: Any) 
 
 def pick(data: Any, name: Any) -> Any:
     """The named column of a frame, a mapping or a structured array."""
-    if isinstance(data, Mapping):
+    library, _, whole_frame = _kind(data.__class__)
+    if library == "pyarrow" and whole_frame:
+        names = data.schema.names
+    elif not whole_frame and isinstance(data, Mapping):
         names = list(data)
     elif (columns := getattr(data, "columns", None)) is not None:
         names = columns.tolist() if hasattr(columns, "tolist") else list(columns)
-        if _kind(data.__class__).library == "pyarrow":
-            names = data.column_names
     elif isinstance(data, np.ndarray) and data.dtype.names:
         names = list(data.dtype.names)
     else:
@@ -121,10 +124,27 @@ def _lying_plain(name: str, values: Any) -> Column | None:
         array = getattr(values, "array", values)
         if hasattr(array, "_mask"):  # Int64, Float64 and the like, whose public routes all copy
             return Column(name, array._data, array._mask)
-    elif library == "polars" and type(values.dtype).__name__ in _PLAIN_POLARS:
-        whole = not values.has_nulls() and values.n_chunks() == 1
-        return Column(name, values.to_numpy()) if whole else None
+    elif library == "polars" and (kind := type(values.dtype).__name__) in _PLAIN_POLARS:
+        short = kind != "Int64" and len(values) <= SHORT_ROWS  # a copy, with NaN for null, is quick
+        if short or (not values.has_nulls() and values.n_chunks() == 1):
+            return Column(name, values.to_numpy())
+    elif library == "pyarrow" and 0 < len(values) <= SHORT_ROWS:
+        return _short_arrow(name, values)
     return None
+
+
+def _short_arrow(name: str, values: Any) -> Column | None:
+    """From the buffers of a single chunk, since `to_numpy` would load pandas."""
+    if getattr(values, "num_chunks", 0) == 1:
+        values = values.chunk(0)
+    if not (dtype := _PLAIN_ARROW.get(type(values).__name__)):
+        return None
+    (bitmap, stored), start = values.buffers(), values.offset
+    stop, missing = start + len(values), None
+    if values.null_count:
+        bits = ~np.frombuffer(bitmap, np.uint8, (stop + 7) // 8)[start // 8 :]
+        missing = np.unpackbits(bits, bitorder="little")[start % 8 :][: len(values)].view(bool)
+    return Column(name, np.frombuffer(stored, dtype, stop)[start:], missing)
 
 
 def _lying_in_chunks(name: str, values: Any) -> Column | None:

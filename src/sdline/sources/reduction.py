@@ -15,10 +15,16 @@ from sdline.core.errors import SdlineError
 from sdline.core.moments import ROUNDING, Moments
 from sdline.core.summary import Interval, Summary
 from sdline.sources.blocks import Block
-from sdline.sources.reducers import lanes, pacing
+from sdline.sources.reducers import close, lanes, pacing
 from sdline.sources.reducers.exact import reduce_exactly
 from sdline.sources.reducers.part import Part
-from sdline.sources.reducers.quick import SHORT_ROWS, keeps_line, keeps_spread, reduce_quickly
+from sdline.sources.reducers.quick import (
+    SHORT_ROWS,
+    keeps_close_line,
+    keeps_line,
+    keeps_spread,
+    reduce_quickly,
+)
 from sdline.sources.reducers.threads import in_threads
 
 _MOST_FROM_ONE_POINT = 0.999
@@ -82,7 +88,7 @@ def _settled(moments: Moments) -> bool:
         rounded = moments if type(moments.sxx) is float else Moments(*map(float, moments))
     except OverflowError:
         return False
-    return bool(keeps_line(rounded))
+    return bool(keeps_line(rounded)) or (rounded is not moments and keeps_close_line(moments))
 
 
 def _add_block(tally: Tally, block: Block, exactly: bool) -> None:
@@ -91,8 +97,8 @@ def _add_block(tally: Tally, block: Block, exactly: bool) -> None:
     if rows and not exactly and block.weights is None:
         part = _reduce_short(block) if rows <= SHORT_ROWS else _reduce_long(block)
         if part is not None:
-            if _trusted(part):
-                tally.add(part, block.x, block.y)
+            if trusted := part if _trusted(part) else _reduce_close(block, part):
+                tally.add(trusted, block.x, block.y)
                 return
             exactly = True
 
@@ -124,17 +130,27 @@ def _add_unrounded(tally: Tally, block: Block) -> None:
 
 
 def _reduce_short(block: Block) -> Part | None:
-    """Complete pairs of modest size, with as few calls as will do. None for any others."""
-    x, y = block.x.values, block.y.values
-    if block.x.missing is not None or block.y.missing is not None:
-        return None
-    x, y = _at_hand(x), _at_hand(y)
-    ends_x, ends_y = _ends(x), _ends(y)
+    """Pairs of modest size, with as few calls as will do. None for any others."""
+    x, y = _at_hand(block.x.values), _at_hand(block.y.values)
+    ends_x, ends_y, dropped = _ends(x), _ends(y), 0
+    marks = block.x.missing, block.y.missing
+    if marks[0] is not None or marks[1] is not None or math.isnan(ends_x[0] + ends_y[0]):
+        missing = np.isnan(x) | np.isnan(y)
+        for marked in marks:
+            if marked is not None:
+                missing |= marked[:]
+        dropped = int(np.count_nonzero(missing))
+        if dropped == len(x) or np.count_nonzero(np.isinf(x) | np.isinf(y)):
+            return None
+        keep = ~missing
+        x, y = x[keep], y[keep]
+        ends_x, ends_y = _ends(x), _ends(y)
     for low, high in (ends_x, ends_y):
         limit = _TAME if type(low) is float else WHOLE_FLOATS
         if not -limit < low <= high < limit:
             return None
-    return Part(reduce_quickly(np.asarray(x, float), np.asarray(y, float), None), ends_x, ends_y)
+    moments = reduce_quickly(np.asarray(x, float), np.asarray(y, float), None)
+    return Part(moments, ends_x, ends_y, dropped)
 
 
 @np.errstate(all="ignore")
@@ -152,6 +168,15 @@ def _reduce_long(block: Block) -> Part | None:
     if any(float(origin) != origin for origin in origins) and keeps_spread(moments):
         return part._replace(moments=moments.exact())  # no float holds such an integer
     return part._replace(moments=Moments(moments.n, *map(float, moments[1:])))
+
+
+@np.errstate(all="ignore")
+def _reduce_close(block: Block, rough: Part) -> Part | None:
+    if len(block.x.values) <= SHORT_ROWS:
+        return None
+    kernels = pacing.kernels()
+    add_up, above = (kernels or lanes).lane_sums, (kernels or close).heights
+    return close.reduce_closely(block, rough, add_up, above)
 
 
 @np.errstate(all="ignore")

@@ -1,4 +1,4 @@
-"""Numba's twins of the two long loops. Each gives the same bits as the NumPy that it replaces."""
+"""Numba's twins of the long loops. Each gives the same bits as the NumPy that it replaces."""
 
 import math
 from functools import partial
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sdline.core.moments import Moments
 from sdline.sources.blocks import Block
-from sdline.sources.reducers import exact, lanes
+from sdline.sources.reducers import close, exact, lanes
 from sdline.sources.reducers.compiling import kernel
 from sdline.sources.reducers.lanes import DEPTH, LANES, TILE, Sums
 
@@ -163,6 +163,23 @@ def _lane_sums_by_bits(
     """Unpacking here, and not in NumPy, saves handing the GIL to and fro."""
     no_x, no_y = _marks(bits_x, at_x, len(x)), _marks(bits_y, at_y, len(y))
     return _lane_sums(x, y, no_x, no_y, origin_x, origin_y)
+
+
+def heights(x: NDArray[Any], y: NDArray[Any], *line: float) -> NDArray[np.float64]:
+    if not (_compiles(x.dtype) and _compiles(y.dtype)):
+        return close.heights(x, y, *line)
+    return cast("NDArray[np.float64]", _heights(_read_only(x), _read_only(y), *line))
+
+
+_height = _inlined(close.height)
+
+
+@kernel
+def _heights(x: Any, y: Any, slope: float, intercept: float, rounder: float) -> Any:
+    found = np.empty(len(x))
+    for at in range(len(x)):
+        found[at] = _height(np.float64(x[at]), np.float64(y[at]), slope, intercept, rounder)
+    return found
 
 
 def reduce_exactly(x: NDArray[Any], y: NDArray[Any], largest: tuple[Any, Any]) -> Moments | None:

@@ -1,5 +1,6 @@
 """The everyday reducer: centred float sums in NumPy, and the test of when they can be trusted."""
 
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -40,15 +41,18 @@ def _pairwise_dot(a: NDArray[np.float64], b: NDArray[np.float64]) -> Any:
     return (a * b).sum()
 
 
+def in_range(m: Moments) -> Value:
+    x_fits = (m.sxx > _SMALLEST_SUM) & (m.sxx < _LARGEST_SUM)
+    return x_fits & (m.syy > _SMALLEST_SUM) & (m.syy < _LARGEST_SUM)
+
+
 def keeps_spread(m: Moments) -> Value:
     """Whether float sums hold both SDs and the residuals: no constant, overflow or near-exact fit.
 
     Like `keeps_line`, it takes one sample's moments or arrays of them, and is false on NaN.
     """
-    in_range = (m.sxx > _SMALLEST_SUM) & (m.sxx < _LARGEST_SUM)
-    in_range &= (m.syy > _SMALLEST_SUM) & (m.syy < _LARGEST_SUM)
     unexplained = m.sxx * m.syy - m.sxy * m.sxy
-    return in_range & (
+    return in_range(m) & (
         2 * unexplained > _LEAST_UNEXPLAINED * (m.noise_x * m.syy + m.noise_y * m.sxx)
     )
 
@@ -61,3 +65,16 @@ def keeps_line(m: Moments) -> Value:
         & (abs(mean_y * m.sxx - mean_x * m.sxy) >= _LEAST_INTERCEPT * abs(mean_y * m.sxx))
         & (abs(mean_x * m.syy - mean_y * m.sxy) >= _LEAST_INTERCEPT * abs(mean_x * m.syy))
     )
+
+
+def keeps_close_line(exact: Moments) -> bool:
+    """`keeps_line` for sums of heights, whose rounding follows the residuals and not y itself."""
+    if not exact.sxy:
+        return False
+    for m in (exact, exact.swap()):
+        slope = m.sxy / m.sxx
+        noise = (m.noise_y + m.noise_x * slope**2) / Fraction(ROUNDING)
+        scatter = max(m.syy - slope * m.sxy, noise) * (Fraction(1, m.n) + m.mean_x**2 / m.sxx)
+        if (m.mean_y - slope * m.mean_x) ** 2 < Fraction(_LEAST_INTERCEPT**2) * scatter:
+            return False
+    return bool(2 * exact.sxy**2 > exact.sxx * exact.syy)

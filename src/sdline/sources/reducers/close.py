@@ -1,0 +1,105 @@
+"""The reducer for a close fit: float sums of the heights above a pilot line.
+
+In sums of y, such small residuals drown. The pilot line has so few digits that its value at the
+leading digits of x is exact, so a height is rounded at its own size and not at that of y. The line
+is added back in fractions.
+"""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sdline.core.columns import WHOLE_FLOATS
+from sdline.core.moments import ROUNDING, Moments
+from sdline.sources.blocks import Block
+from sdline.sources.reducers import lanes
+from sdline.sources.reducers.part import Part
+from sdline.sources.reducers.quick import in_range, keeps_spread
+
+_BITS_OF_X, _BITS_OF_SLOPE = 26, 25  # their product, plus an intercept as large, fits in 53
+_MOST_FROM_ONE_POINT = 1e-3  # so that taking far points away cannot lay bare the rounding
+_LEAST_MEAN = 1e-6  # in SDs
+
+Heights = Callable[[NDArray[Any], NDArray[Any], float, float, float], NDArray[np.float64]]
+
+
+def height(x: Any, y: Any, slope: float, intercept: float, rounder: float) -> Any:
+    """Of floats, or arrays of them. To add `rounder` and take it away leaves the leading digits."""
+    leading = (x + rounder) - rounder
+    return (y - (slope * leading + intercept)) - slope * (x - leading)
+
+
+@np.errstate(all="ignore")
+def heights(x: NDArray[Any], y: NDArray[Any], *line: float) -> NDArray[np.float64]:
+    found = np.empty(len(x))
+    for start in range(0, len(x), 2 * lanes.TILE):
+        run = slice(start, start + 2 * lanes.TILE)
+        found[run] = height(np.asarray(x[run], float), np.asarray(y[run], float), *line)
+    return found
+
+
+def reduce_closely(block: Block, rough: Part, add_up: lanes.AddUp, above: Heights) -> Part | None:
+    """`rough` holds the block's float sums. None where only exact sums will do."""
+    m = rough.moments
+    if not (type(m.sxx) is float and in_range(m) and 2 * m.sxy**2 > m.sxx * m.syy):
+        return None
+    for column, ends, mean, squares in (
+        (block.x, rough.ends_x, m.mean_x, m.sxx),
+        (block.y, rough.ends_y, m.mean_y, m.syy),
+    ):
+        too_wide = column.values.dtype.kind != "f" and max(map(abs, ends)) >= WHOLE_FLOATS
+        near_zero = abs(mean) < _LEAST_MEAN * math.sqrt(squares / m.n)
+        if too_wide or near_zero or not _shared(mean, squares, ends):
+            return None
+
+    slope_step = _step(m.sxy / m.sxx, _BITS_OF_SLOPE)
+    slope = round(m.sxy / m.sxx / slope_step) * slope_step
+    intercept = m.mean_y - slope * m.mean_x
+    x_step = _step(max(map(abs, (*rough.ends_x, intercept / slope))), _BITS_OF_X)
+    intercept = round(intercept / (slope_step * x_step)) * (slope_step * x_step)
+    line = slope, intercept, 1.5 * 2**52 * x_step
+
+    def add_heights(block: Block, span: slice, origin_x: Any, _: Any) -> lanes.Sums:
+        x, y, *_ = block.take(span)
+        piece = Block(x, y._replace(values=above(x.values, y.values, *line)))
+        return add_up(piece, slice(0, len(x.values)), origin_x, np.float64(0))
+
+    part = lanes.reduce_in_lanes(block, add_heights)
+    if part is None or part.moments.n != m.n:
+        return None
+    # The trailing digits of x, times the slope, are rounded too.
+    noise = part.moments.noise_y + ROUNDING * m.n * (slope * x_step / 16) ** 2
+    h = part.moments._replace(origin_y=0, noise_y=noise)
+    if not (keeps_spread(h) and _shared(h.mean_y, h.sse, part.ends_y)):
+        return None
+    return rough._replace(moments=_tilted(h.exact(), Fraction(slope), Fraction(intercept)))
+
+
+def _step(value: float, bits: int) -> float:
+    """The power of two of which `value` holds fewer than 2^bits."""
+    return math.ldexp(1, math.frexp(value)[1] - bits)
+
+
+def _shared(mean: float, squares: float, ends: tuple[Any, Any]) -> bool:
+    return bool(max(mean - ends[0], ends[1] - mean) ** 2 < _MOST_FROM_ONE_POINT * squares)
+
+
+def _tilted(h: Moments, slope: Fraction, intercept: Fraction) -> Moments:
+    """The moments of y, from those of its heights.
+
+    The rounding in sxx moves the points along the line and leaves the residuals alone, so only
+    that of the heights counts as noise.
+    """
+    sxy = h.sxy + slope * h.sxx
+    return h._replace(
+        origin_y=intercept + slope * h.origin_x,
+        offset_y=h.offset_y + slope * h.offset_x,
+        sxy=sxy,
+        syy=h.syy + slope * (h.sxy + sxy),
+        noise_x=Fraction(0),
+        noise_y=2 * h.noise_y,
+    )
