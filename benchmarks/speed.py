@@ -7,6 +7,7 @@ conversion on its clock. Each answer is checked against the others. The data is 
 """
 
 import argparse
+import compileall
 import json
 import math
 import os
@@ -109,8 +110,8 @@ def peers(x: Any, y: Any, *, missing: bool = False, lean: bool = False) -> dict[
     return runners
 
 
-def fitter(x: Any, y: Any) -> Callable[[], Any]:
-    return lambda: sdline.fit(x, y).y_on_x.slope
+def fitter(x: Any, y: Any, data: Any = None) -> Callable[[], Any]:
+    return lambda: sdline.fit(x, y, data=data).y_on_x.slope
 
 
 def containers(x: Any, y: Any, *, missing: bool = False, lean: bool = False) -> dict[str, Any]:
@@ -149,6 +150,28 @@ def compare(work: str, ours: dict[str, Any], others: dict[str, Any], target: flo
         show(f"{work} {name}".strip(), times[name], fastest, times[fastest], target)
 
 
+def short_frames(n: int) -> None:
+    """Here Polars starts from the same frame, and so has to convert one that is not its own."""
+    for missing in (False, True):
+        x, y = pairs(n)
+        if missing:
+            x[::97] = y[::101] = np.nan
+        own = pl.DataFrame({"x": x, "y": y}, nan_to_null=True)
+        for name, frame, convert in (
+            ("Polars", own, lambda same: same),
+            ("pandas", own.to_pandas(), pl.from_pandas),
+            ("Arrow", own.to_arrow(), pl.from_arrow),
+        ):
+
+            def theirs(frame: Any = frame, convert: Any = convert, drop: bool = missing) -> float:
+                pairs = convert(frame)
+                return slope_of((pairs.drop_nulls() if drop else pairs).select(FIVE).row(0))
+
+            times = race({"ours": fitter("x", "y", frame), "theirs": theirs}, 0.1, 4)
+            work = f"{n:,} pairs{', 2% missing,' * missing} in a frame of {name}"
+            show(work, times["ours"], "Polars", times["theirs"], 1)
+
+
 def warm(quick: bool) -> None:
     for n in (100, 1000, 10_000):
         x, y = pairs(n)
@@ -157,6 +180,7 @@ def warm(quick: bool) -> None:
         times = race(ours | {name: others[name] for name in ("Polars", "linregress")}, 0.2, 8)
         for peer, target in (("Polars", 1), ("linregress", 4)):
             show(f"{n:,} pairs", times["ours"], peer, times[peer], target)
+        short_frames(n)
     x, y = pairs(10**5)
     compare("100,000 pairs", {"": fitter(x, y)}, peers(x, y), None)
 
@@ -176,7 +200,9 @@ def other_kinds(x: Any, y: Any) -> Iterator[tuple[str, tuple[Any, Any]]]:
     yield "float32", (x.astype(np.float32), y.astype(np.float32))
     whole = (x * 1000).astype(np.int64)
     yield "int64", (whole, (y * 1000).astype(np.int64))
-    yield "near-perfect line (exact sums)", (x, 3 * x + 1e-9 * y)
+    steps = np.arange(len(x))
+    yield "close fit (two passes)", (steps, 3 * steps + y - y.mean())
+    yield "line but for rounding (exact sums)", (x, 0.3 * x + 1)
     yield "exact line (exact sums)", (whole, 3 * whole + 2)
 
 
@@ -289,6 +315,7 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="smaller sizes and fewer rounds")
     parser.add_argument("--only", choices=["warm", "fresh", "files", "memory"])
     options = parser.parse_args()
+    compileall.compile_dir(sdline.__path__[0], quiet=1)  # as installing did for the peers
     print("| Work | sdline | Peer | Its time | Ratio | Target |\n|---|--:|---|--:|--:|---|")
     with tempfile.TemporaryDirectory() as folder:
         if options.only in (None, "warm"):

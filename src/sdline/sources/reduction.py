@@ -174,9 +174,7 @@ def _reduce_long(block: Block) -> Part | None:
 def _reduce_close(block: Block, rough: Part) -> Part | None:
     if len(block.x.values) <= SHORT_ROWS:
         return None
-    kernels = pacing.kernels()
-    add_up, above = (kernels or lanes).lane_sums, (kernels or close).heights
-    return close.reduce_closely(block, rough, add_up, above)
+    return close.reduce_closely(block, rough, (pacing.kernels() or lanes).lane_sums)
 
 
 @np.errstate(all="ignore")

@@ -92,9 +92,10 @@ class Sample:
         self._pairs += length if counts is None else counts.sum(dtype=float)
 
         many = self._generator.binomial(length, self._cutoff)
-        drawn = np.arange(length)
         if many < length:
             drawn = np.sort(self._generator.choice(length, many, replace=False, shuffle=False))
+        else:
+            drawn = np.arange(length)
         which = np.concatenate([drawn, _ends_of_runs(piece.x.values, piece.y.values)])
         chosen, table = piece.take(which), np.empty((5, len(which)))
         table[_X], table[_Y] = chosen.x.less(self._origin[0]), chosen.y.less(self._origin[1])

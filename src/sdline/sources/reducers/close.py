@@ -6,43 +6,25 @@ is added back in fractions.
 """
 
 import math
-from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sdline.core.columns import WHOLE_FLOATS
 from sdline.core.moments import ROUNDING, Moments
 from sdline.sources.blocks import Block
 from sdline.sources.reducers import lanes
 from sdline.sources.reducers.part import Part
-from sdline.sources.reducers.quick import in_range, keeps_spread
+from sdline.sources.reducers.quick import in_range, keeps_spread, reduce_quickly
 
 _BITS_OF_X, _BITS_OF_SLOPE = 26, 25  # their product, plus an intercept as large, fits in 53
 _MOST_FROM_ONE_POINT = 1e-3  # so that taking far points away cannot lay bare the rounding
 _LEAST_MEAN = 1e-6  # in SDs
-
-Heights = Callable[[NDArray[Any], NDArray[Any], float, float, float], NDArray[np.float64]]
-
-
-def height(x: Any, y: Any, slope: float, intercept: float, rounder: float) -> Any:
-    """Of floats, or arrays of them. To add `rounder` and take it away leaves the leading digits."""
-    leading = (x + rounder) - rounder
-    return (y - (slope * leading + intercept)) - slope * (x - leading)
+_LEAST_OVER_NOISE = 1e6
 
 
-@np.errstate(all="ignore")
-def heights(x: NDArray[Any], y: NDArray[Any], *line: float) -> NDArray[np.float64]:
-    found = np.empty(len(x))
-    for start in range(0, len(x), 2 * lanes.TILE):
-        run = slice(start, start + 2 * lanes.TILE)
-        found[run] = height(np.asarray(x[run], float), np.asarray(y[run], float), *line)
-    return found
-
-
-def reduce_closely(block: Block, rough: Part, add_up: lanes.AddUp, above: Heights) -> Part | None:
+def reduce_closely(block: Block, rough: Part, add_up: lanes.AddUp) -> Part | None:
     """`rough` holds the block's float sums. None where only exact sums will do."""
     m = rough.moments
     if not (type(m.sxx) is float and in_range(m) and 2 * m.sxy**2 > m.sxx * m.syy):
@@ -62,21 +44,25 @@ def reduce_closely(block: Block, rough: Part, add_up: lanes.AddUp, above: Height
     x_step = _step(max(map(abs, (*rough.ends_x, intercept / slope))), _BITS_OF_X)
     intercept = round(intercept / (slope_step * x_step)) * (slope_step * x_step)
     line = slope, intercept, 1.5 * 2**52 * x_step
+    # The trailing digits of x, times the slope, are rounded too.
+    noise_per_row = ROUNDING * (slope * x_step / 16) ** 2
+    if _looks_exact(block, line, noise_per_row):
+        return None
 
-    def add_heights(block: Block, span: slice, origin_x: Any, _: Any) -> lanes.Sums:
-        x, y, *_ = block.take(span)
-        piece = Block(x, y._replace(values=above(x.values, y.values, *line)))
-        return add_up(piece, slice(0, len(x.values)), origin_x, np.float64(0))
-
-    part = lanes.reduce_in_lanes(block, add_heights)
+    part = lanes.reduce_in_lanes(block, add_up, line)
     if part is None or part.moments.n != m.n:
         return None
-    # The trailing digits of x, times the slope, are rounded too.
-    noise = part.moments.noise_y + ROUNDING * m.n * (slope * x_step / 16) ** 2
-    h = part.moments._replace(origin_y=0, noise_y=noise)
+    h = part.moments._replace(noise_y=part.moments.noise_y + m.n * noise_per_row)
     if not (keeps_spread(h) and _shared(h.mean_y, h.sse, part.ends_y)):
         return None
     return rough._replace(moments=_tilted(h.exact(), Fraction(slope), Fraction(intercept)))
+
+
+def _looks_exact(block: Block, line: lanes.Pilot, noise_per_row: float) -> bool:
+    """Whether the first rows show that a pass would be wasted. With a NaN they show nothing."""
+    x, y = (np.asarray(c.values[: lanes.LANES], float) for c in (block.x, block.y))
+    h = reduce_quickly(x, lanes.height(x, y, line), None)
+    return bool(h.sxx > 0 and h.sse <= _LEAST_OVER_NOISE * (h.noise_y + h.n * noise_per_row))
 
 
 def _step(value: float, bits: int) -> float:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from sdline.core.moments import Moments
 from sdline.sources.blocks import Block
-from sdline.sources.reducers import close, exact, lanes
+from sdline.sources.reducers import exact, lanes
 from sdline.sources.reducers.compiling import kernel
-from sdline.sources.reducers.lanes import DEPTH, LANES, TILE, Sums
+from sdline.sources.reducers.lanes import DEPTH, LANES, TILE, Pilot, Sums
 
 # 2^9 products of 22-bit digits add up exactly in a float, and 2^18 of them in an int64.
 _DIGIT_BITS, _RUN, _MOST_ROWS = 22, 2**9, 2**18
@@ -23,20 +23,21 @@ _NO_BITS = np.frombuffer(b"", np.uint8)
 _MARKS = np.unpackbits(~np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)
 
 _inlined = partial(kernel, forceinline=True)
+_height = _inlined(lanes.height)
 
 
-def lane_sums(block: Block, span: slice, origin_x: Any, origin_y: Any) -> Sums:
+def lane_sums(block: Block, span: slice, origin_x: Any, origin_y: Any, line: Pilot | None) -> Sums:
     if not (_compiles(block.x.values.dtype) and _compiles(block.y.values.dtype)):
-        return lanes.lane_sums(block, span, origin_x, origin_y)
+        return lanes.lane_sums(block, span, origin_x, origin_y, line)
     x, y = _read_only(block.x.values[span]), _read_only(block.y.values[span])
     no_x, no_y = block.x.missing, block.y.missing
     if no_x is None and no_y is None:
-        sums = _lane_sums(x, y, None, None, origin_x, origin_y)
+        sums = _lane_sums(x, y, None, None, origin_x, origin_y, line)
     elif (bits_x := _bits(no_x, span)) and (bits_y := _bits(no_y, span)):
-        sums = _lane_sums_by_bits(x, y, *bits_x, *bits_y, origin_x, origin_y)
+        sums = _lane_sums_by_bits(x, y, *bits_x, *bits_y, origin_x, origin_y, line)
     else:
         marks = (None if marked is None else _read_only(marked[span]) for marked in (no_x, no_y))
-        sums = _lane_sums(x, y, *marks, origin_x, origin_y)
+        sums = _lane_sums(x, y, *marks, origin_x, origin_y, line)
     return cast("Sums", sums)
 
 
@@ -72,8 +73,13 @@ def _marked(missing: Any, at: int) -> Any:
 
 
 @_inlined
+def _up(x: Any, y: Any, line: Any) -> Any:
+    return y if line is None else _height(np.float64(x), np.float64(y), line)
+
+
+@_inlined
 def _add_column(
-    totals: Any, lane: int, depth: int, x: Any, y: Any, no_x: Any, no_y: Any, origin: Any
+    totals: Any, lane: int, depth: int, x: Any, y: Any, no_x: Any, no_y: Any, origin: Any, line: Any
 ) -> None:
     origin_x, origin_y = origin
     n = sum_u = sum_v = sum_uu = sum_uv = sum_vv = 0.0
@@ -85,7 +91,7 @@ def _add_column(
     )
     for row in range(depth):
         at = row * LANES + lane
-        a, b = x[at], y[at]
+        a, b = x[at], _up(x[at], y[at], line)
         has_x, has_y = (a == a) & (not _marked(no_x, at)), (b == b) & (not _marked(no_y, at))
         keep = (has_x & has_y) | (has_x & (abs(a) == np.inf)) | (has_y & (abs(b) == np.inf))
         a_kept, b_kept = (a if keep else origin_x), (b if keep else origin_y)
@@ -120,7 +126,9 @@ def _add_column(
 
 
 @kernel
-def _lane_sums(x: Any, y: Any, no_x: Any, no_y: Any, origin_x: Any, origin_y: Any) -> Any:
+def _lane_sums(
+    x: Any, y: Any, no_x: Any, no_y: Any, origin_x: Any, origin_y: Any, line: Any
+) -> Any:
     totals = np.zeros((10, LANES))
     for lane in range(LANES):
         totals[6, lane] = totals[7, lane] = origin_x
@@ -130,11 +138,11 @@ def _lane_sums(x: Any, y: Any, no_x: Any, no_y: Any, origin_x: Any, origin_y: An
         xs, ys, no_xs, no_ys = x[start:], y[start:], _from(no_x, start), _from(no_y, start)
         if len(xs) >= TILE:
             for lane in range(LANES):  # with a constant depth, this loop becomes vector code
-                _add_column(totals, lane, DEPTH, xs, ys, no_xs, no_ys, origin)
+                _add_column(totals, lane, DEPTH, xs, ys, no_xs, no_ys, origin, line)
         else:
             for lane in range(LANES):
                 depth = (len(xs) - lane + LANES - 1) // LANES
-                _add_column(totals, lane, depth, xs, ys, no_xs, no_ys, origin)
+                _add_column(totals, lane, depth, xs, ys, no_xs, no_ys, origin, line)
     half = LANES // 2
     while half:
         for total in range(10):
@@ -158,28 +166,11 @@ def _marks(bitmap: Any, first: int, rows: int) -> Any:
 
 @kernel
 def _lane_sums_by_bits(
-    x: Any, y: Any, bits_x: Any, at_x: int, bits_y: Any, at_y: int, origin_x: Any, origin_y: Any
+    x: Any, y: Any, bits_x: Any, at_x: int, bits_y: Any, at_y: int, *about: Any
 ) -> Any:
     """Unpacking here, and not in NumPy, saves handing the GIL to and fro."""
     no_x, no_y = _marks(bits_x, at_x, len(x)), _marks(bits_y, at_y, len(y))
-    return _lane_sums(x, y, no_x, no_y, origin_x, origin_y)
-
-
-def heights(x: NDArray[Any], y: NDArray[Any], *line: float) -> NDArray[np.float64]:
-    if not (_compiles(x.dtype) and _compiles(y.dtype)):
-        return close.heights(x, y, *line)
-    return cast("NDArray[np.float64]", _heights(_read_only(x), _read_only(y), *line))
-
-
-_height = _inlined(close.height)
-
-
-@kernel
-def _heights(x: Any, y: Any, slope: float, intercept: float, rounder: float) -> Any:
-    found = np.empty(len(x))
-    for at in range(len(x)):
-        found[at] = _height(np.float64(x[at]), np.float64(y[at]), slope, intercept, rounder)
-    return found
+    return _lane_sums(x, y, no_x, no_y, *about)
 
 
 def reduce_exactly(x: NDArray[Any], y: NDArray[Any], largest: tuple[Any, Any]) -> Moments | None:

@@ -28,16 +28,31 @@ _WIDEST_INTEGER_SPAN = 2.0**62
 Sums = tuple[float, ...]
 """n, Σu, Σv, Σu², Σuv and Σv²; the lowest and highest x; the lowest and highest y."""
 
-AddUp = Callable[[Block, slice, Any, Any], Sums]
+Pilot = tuple[float, float, float]
+"""A line's slope and intercept, and a number that rounds x when it is added and taken away."""
+
+AddUp = Callable[[Block, slice, Any, Any, Pilot | None], Sums]
 
 
-def reduce_in_lanes(block: Block, add_up: AddUp) -> Part | None:
-    """`add_up` is `lane_sums` or its compiled twin. None where this reducer does not apply."""
+def height(x: Any, y: Any, line: Pilot) -> Any:
+    """Above the line, for floats or arrays of them. `close` says why this loses no digits."""
+    slope, intercept, rounder = line
+    leading = (x + rounder) - rounder
+    return (y - (slope * leading + intercept)) - slope * (x - leading)
+
+
+def reduce_in_lanes(block: Block, add_up: AddUp, line: Pilot | None = None) -> Part | None:
+    """`add_up` is `lane_sums` or its compiled twin. None where this reducer does not apply.
+
+    With a `line`, the heights above it stand in for y.
+    """
     spans = block.spans()
     origin = _origin(block, spans)
     if origin is None:
         return None
-    found = list(zip(*in_threads(lambda span: add_up(block, span, *origin), spans), strict=True))
+    start = origin if line is None else (origin[0], np.float64(0))
+    each = in_threads(lambda span: add_up(block, span, start[0], start[1], line), spans)
+    found = list(zip(*each, strict=True))
     n, sums = int(sum(found[0])), tuple(np.array(found[1:6]).sum(axis=1).tolist())
     ends_x, ends_y = (min(found[6]), max(found[7])), (min(found[8]), max(found[9]))
     for values, (low, high) in ((block.x.values, ends_x), (block.y.values, ends_y)):
@@ -45,7 +60,7 @@ def reduce_in_lanes(block: Block, add_up: AddUp) -> Part | None:
             return None
         if values.dtype.kind == "i" and high - low > _WIDEST_INTEGER_SPAN:
             return None
-    moments = Moments.from_sums(n, (origin[0].item(), origin[1].item()), sums, ROUNDING)
+    moments = Moments.from_sums(n, (start[0].item(), start[1].item()), sums, ROUNDING)
     return Part(moments, ends_x, ends_y, len(block.x.values) - n)
 
 
@@ -71,7 +86,7 @@ def _median(values: NDArray[Any]) -> Any:
 
 
 @np.errstate(all="ignore")
-def lane_sums(block: Block, span: slice, origin_x: Any, origin_y: Any) -> Sums:
+def lane_sums(block: Block, span: slice, origin_x: Any, origin_y: Any, line: Pilot | None) -> Sums:
     """An incomplete pair is moved to the origin, where it adds nothing. An infinity gives NaN."""
     piece, rows = block.take(span), span.stop - span.start
     tiles = np.empty((5, -(-rows // TILE), LANES))
@@ -80,6 +95,8 @@ def lane_sums(block: Block, span: slice, origin_x: Any, origin_y: Any) -> Sums:
     for start in range(0, rows, _ROWS_IN_CACHE):
         run = piece.take(slice(start, start + _ROWS_IN_CACHE))
         x, y = run.x.values, run.y.values
+        if line is not None:
+            y = height(np.asarray(x, float), np.asarray(y, float), line)
         extremes = x.min(), x.max(), y.min(), y.max()
         if run.x.missing is not None or run.y.missing is not None or np.isnan(extremes).any():
             keep, _, incomplete = run.complete()
