@@ -239,3 +239,10 @@ def test_a_workbook_gains_no_digits(tmp_path):
         book.active.append(row)
     book.save(path := tmp_path / "reports.xlsx")
     assert sdline.check_file(path).count("no contradiction found") == 2
+
+
+def test_rules_and_code_fences_are_not_reports(cli, tmp_path):
+    path = tmp_path / "pasted.csv"
+    path.write_text("```\nstudy,r,n\n-,-,-\nA,.28,50\nB,.40,120\n```\n")
+    ran = cli("check", path, "--json")
+    assert (ran.status, [row["study"] for row in ran.json]) == (0, ["A", "B"])

@@ -23,6 +23,7 @@ from sdline.sources.files.where import Condition
 MOST_ROWS = 100_000
 _LATEST_HEADER = 50
 _DIGITS = re.compile(r"[.,]?\d(?:[\d.,]*\d)?")
+_RULE = re.compile(r"[-=_`~ ]+")
 _THOUSANDS_GAP = re.compile(r"(?<=\d)\s(?=\d{3}\b)")
 _IS_VALID = {mark: re.compile(pattern).match for mark, pattern in VALID.items()}
 
@@ -42,7 +43,8 @@ class ReportRows:
             lone = len(filled(record.cells)) == 1 and kind_of(record.cells[0]) == "text"
             set_off = lone and len(top.cells) > 1 and not any(grid[record.row - 2])
             kinds = map(kind_of, self._texts(record).values())
-            return set_off or (is_comment(record) and "number" not in kinds)
+            rule = _RULE.fullmatch("".join(record.cells)) is not None
+            return rule or set_off or (is_comment(record) and "number" not in kinds)
 
         notes = {record.row for record in body if is_note(record)}
         message = f"Left out as notes: row(s) {', '.join(map(str, sorted(notes)[:10]))}."
