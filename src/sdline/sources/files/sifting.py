@@ -139,7 +139,9 @@ class Sieve:
         doubt = pl.repeat(None, len(frame), dtype=pl.String, eager=True).alias(DOUBT)
         if doubts:
             doubt = doubt.scatter(sorted(doubts), [doubts[at] for at in sorted(doubts)])
-        return frame.with_columns(doubt).filter(keep)
+        frame = frame.with_columns(doubt)
+        # Given a NumPy mask, Polars would load numpy.ma, a slow import.
+        return frame[:end] if keep[:end].all() else frame.filter(keep)
 
     def _is_late(self, frame: pl.DataFrame, at: int, label: str) -> bool:
         """Whether the row has a number or a date before its label."""
