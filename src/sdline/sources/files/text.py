@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import IO, Literal, TypeAlias
 
+import charset_normalizer
 import numpy as np
 
 from sdline.core.errors import SdlineError
@@ -56,10 +57,6 @@ class TextFile:
             raise SdlineError(f"{raw.name} is empty.")
 
     def _detect(self, data: bytes) -> str:
-        if data.isascii() and b"\0" not in data:
-            return "utf-8"
-        import charset_normalizer
-
         # The first that fits is taken: the library's own ranking finds minus signs and asterisks
         # among digits so unlike prose that it would prefer them garbled.
         fitting = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
