@@ -33,6 +33,7 @@ CASES = [
     ("long text", 10**3, "normal"),
     ("integer", 10**3, "exact lines in integers"),
     ("integer", 10**3, "exact lines in floats"),
+    ("integer", 10**3, "close fit in floats"),
 ]
 SLOWER_CASES = [
     ("scattered integer", 10**6, "normal"),
@@ -58,6 +59,8 @@ def made_up(rows: int, key: str, groups: int, values: str) -> pl.DataFrame:
     )
     if values.startswith("exact"):
         y = 3 * x + 2
+    elif values.startswith("close"):
+        y = 3 * x + 2 + rng.normal(0, 1e-3, rows)
     else:
         y = 0.5 * x + rng.normal(0, 5, rows) if values == "normal" else rng.integers(1, 6, rows)
     keys = KEYS[key](pl.Series(rng.integers(groups, size=rows)))

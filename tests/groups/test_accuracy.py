@@ -141,6 +141,57 @@ def test_long_groups(start, noise, either_path):
         check_against_fractions(row, x[own].tolist(), y[own].tolist())
 
 
+def close_fit(kind, rng, rows):
+    x = rng.normal(size=rows)
+    if kind == "carries":  # digits as large as they come, and of one sign
+        x = -(2 - rng.integers(1, 9, rows) * 2.0**-30 - 2.0**-52)
+    elif kind == "left over":
+        x[::7] *= 1e-12
+        x[:3] = 5e-324, 1e5, 0
+    elif kind == "extreme":
+        x *= 1e-60
+    elif kind == "int64":
+        x = rng.integers(-(2**63), 2**63, rows) >> rng.integers(64, size=rows)
+    elif kind == "uint64":
+        x = rng.integers(2**64 - 10**9, 2**64, rows, np.uint64)
+    elif kind == "small integers":
+        x = rng.integers(-9, 9, rows)
+    elif kind == "float32":
+        x = x.astype(np.float32)
+    return x, 0.3 * x.astype(float)
+
+
+@pytest.mark.parametrize(
+    "kind",
+    ["plain", "carries", "left over", "extreme", "int64", "uint64", "small integers", "float32"],
+)
+@pytest.mark.parametrize("every_group", [True, False])
+def test_close_fits_summed_in_digits(kind, every_group, use_numba):
+    rng, rows = np.random.default_rng(7), 3000
+    key, (x, y) = rng.choice([1, 2, 5], rows, p=[0.9, 0.08, 0.02]), close_fit(kind, rng, rows)
+    if not every_group:
+        y[key == 2] = rng.normal(size=rows)[key == 2]
+    y[10::50] = np.nan
+    masked = np.arange(rows) % 60 == 11
+    tables = []
+    for compiled in (False, True):
+        use_numba(compiled)
+        tables.append(sdline.fit_groups(np.ma.array(x, mask=masked), y, by=key))
+    assert tables[0].to_frame().equals(tables[1].to_frame())
+    for row in tables[1].to_dict():
+        own = (key == row["group"]) & ~masked & ~np.isnan(y)
+        check_against_fractions(row, x[own].tolist(), y[own].tolist())
+
+
+def test_digits_of_a_huge_group_do_not_overflow(use_numba):
+    use_numba(True)
+    x = [-2 + step * 2.0**-20 + 2.0**-52 for step in (1, 2, 3, 5)]
+    y = [0.3 * value for value in x]
+    many = np.tile(x, 150_000), np.tile(y, 150_000)
+    (row,) = sdline.fit_groups(*many, by=np.zeros(600_000, int)).to_dict()
+    check_against_fractions(row, x, y, [150_000] * 4)
+
+
 def test_rounding_does_not_pile_up_in_a_huge_group(either_path):
     x, y = [0.1, 0.7, 1.3, 2.3], [0.31, 2.09, 3.87, 6.93]
     (row,) = sdline.fit_groups(x * 100_000, y * 100_000, by=np.zeros(400_000, int)).to_dict()

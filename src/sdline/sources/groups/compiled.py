@@ -32,9 +32,9 @@ def add_rows(
         x, y, weights, _ = block.take(rows)
         count, suspect = _add_rows(
             *tallies,
-            _as_one_of(codes.values[rows], np.int64, np.int32),
-            *(_numbers(column.values, column.missing) for column in (x, y)),
-            _either_missing(x, y),
+            as_one_of(codes.values[rows], np.int64, np.int32),
+            *(numbers(column.values, column.missing) for column in (x, y)),
+            either_missing(x, y),
             None if weights is None else weights.less(Fraction(0)),
             (codes.low, *own, start),
             finished,
@@ -45,7 +45,7 @@ def add_rows(
     return finished[:count]
 
 
-def _as_one_of(values: NDArray[Any], *kinds: Any) -> NDArray[Any]:
+def as_one_of(values: NDArray[Any], *kinds: Any) -> NDArray[Any]:
     """Contiguous and read-only, in the first kind if in none: each variety is compiled afresh."""
     view = np.require(
         values, values.dtype if values.dtype in kinds else kinds[0], ["C", "A"]
@@ -54,21 +54,21 @@ def _as_one_of(values: NDArray[Any], *kinds: Any) -> NDArray[Any]:
     return view
 
 
-def _numbers(values: NDArray[Any], missing: NDArray[np.bool_] | None) -> NDArray[Any]:
+def numbers(values: NDArray[Any], missing: NDArray[np.bool_] | None) -> NDArray[Any]:
     if values.dtype.kind in "iu" and values.itemsize == 8:
-        return _as_one_of(values, values.dtype.type)
+        return as_one_of(values, values.dtype.type)
     if missing is not None and np.isinf(values).any():  # what lies under a mask is no fault
         values = np.where(missing, 0, values)
-    return _as_one_of(values, np.float64)
+    return as_one_of(values, np.float64)
 
 
-def _either_missing(*columns: Any) -> NDArray[np.bool_] | None:
+def either_missing(*columns: Any) -> NDArray[np.bool_] | None:
     masks = [column.missing for column in columns if column.missing is not None]
     return masks[0] | masks[-1] if masks else None
 
 
 @kernel
-def _gap(value: Any, origin: float) -> Any:
+def gap(value: Any, origin: float) -> Any:
     if isinstance(value, float):
         return value - origin
     low = np.int64(value) & _LOW_BITS
@@ -131,7 +131,7 @@ def _add_rows(
             table[slot, ROWS] = rows
             if weights is not None:
                 totals[slot] += weight
-            u, v = _gap(x[row], table[slot, ORIGIN_X]), _gap(y[row], table[slot, ORIGIN_Y])
+            u, v = gap(x[row], table[slot, ORIGIN_X]), gap(y[row], table[slot, ORIGIN_Y])
             added = _terms(weight, u, v)
             for place in range(ROWS):
                 table[slot, place] += added[place]
@@ -147,7 +147,7 @@ def rows_in(codes: Codes, wanted: NDArray[np.bool_]) -> Indices:
     """The positions of the rows whose slots are wanted."""
 
     def among(start: int) -> Any:
-        piece = _as_one_of(codes.values[start : start + _PIECE_ROWS], np.int64, np.int32)
+        piece = as_one_of(codes.values[start : start + _PIECE_ROWS], np.int64, np.int32)
         return start + _rows_in(piece, codes.low, wanted)
 
     return np.concatenate(in_threads(among, range(0, len(codes.values), _PIECE_ROWS)))

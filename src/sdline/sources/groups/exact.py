@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from sdline.core.moments import Basis, Moments
 from sdline.sources.blocks import Block
+from sdline.sources.groups.rows import repays_compiling
 from sdline.sources.groups.sums import Codes, Floats, Indices, runs
 from sdline.sources.reducers.exact import reduce_exactly
 
@@ -25,6 +26,7 @@ _ROOMY = 2**61  # two such numbers can be added in int64
 _NEARLY_WHOLE, _MOST_RECOVERED = 2.0**-6, 2**40
 _PIECE_ROWS = 2**16
 _LONG_RUN = 512  # from here, one call of the exact reducer beats unbounded integers row by row
+_ROWS_TO_REPAY_DIGITS = 8  # for each group
 _NO_POWER = 2000  # that of 0, which is a multiple of every power
 _MODEST_POWER, _MODEST_SUM = 120, 2**240  # within these, all that is derived fits in a float
 
@@ -34,8 +36,15 @@ class ExactSums:
         self.powers = np.full((2, size), _NO_POWER)
         self.sums: list[Wholes] = [np.zeros(size, np.int64) for _ in _DEGREES]
 
-    def add(self, block: Block, groups: Indices) -> None:
-        """Take in rows, given the group of each."""
+    def add(self, block: Block, groups: Indices, rough: Moments) -> None:
+        """Take in rows, given the group of each, and the groups' float moments."""
+        many = len(groups) >= _ROWS_TO_REPAY_DIGITS * len(rough.n)
+        if many and block.weights is None and repays_compiling(len(groups)):
+            from sdline.sources.groups.digits import digit_sums
+
+            found = digit_sums(block, groups, rough)
+            self._merge(found.groups, found.powers, found.sums)
+            block, groups = block.take(found.left_over), groups[found.left_over]
         keep, counts, _ = block.complete()
         x, y, groups = block.x.values[keep], block.y.values[keep], groups[keep]
         order, starts = runs(Codes(groups, self.powers.shape[1]))
@@ -90,15 +99,14 @@ class ExactSums:
         sum_x, sum_y = m.n * m.mean_x, m.n * m.mean_y
         squares = m.sxx + sum_x * m.mean_x, m.sxy + sum_x * m.mean_y, m.syy + sum_y * m.mean_y
         totals = [Fraction(total) for total in (m.n, sum_x, sum_y, *squares)]
-        bits = max(
-            -((1 - total.denominator.bit_length()) // sum(degrees))
-            for total, degrees in zip(totals[1:], _DEGREES[1:], strict=True)
-        )
+        _, x, y, xx, xy, yy = (total.denominator.bit_length() - 1 for total in totals)
+        bits_x = max(x, (xx + 1) // 2)
+        bits_y = max(y, (yy + 1) // 2, xy - bits_x)
         sums = [
-            np.array([int(total * 2 ** (bits * sum(degrees)))], dtype=object)
-            for total, degrees in zip(totals, _DEGREES, strict=True)
+            np.array([int(total * 2 ** (bits_x * of_x + bits_y * of_y))], dtype=object)
+            for total, (of_x, of_y) in zip(totals, _DEGREES, strict=True)
         ]
-        self._merge(group, np.full((2, 1), -bits), sums)
+        self._merge(group, np.array([[-bits_x], [-bits_y]]), sums)
 
     def _merge(self, groups: Indices, powers: Indices, sums: list[Wholes]) -> None:
         held = self.powers[:, groups]

@@ -68,6 +68,13 @@ class RowsInMemory:
     def of_groups(self, groups: Indices) -> Iterator[tuple[Block, Indices]]:
         codes = self.codes
         slots = codes._replace(values=codes.values[self.first_rows[groups]]).slots()
+        places = np.empty(codes.size, np.int64)
+        places[slots] = np.arange(len(groups))
+        if len(groups) == len(self.first_rows):  # every row is wanted, so none need be copied
+            in_place = np.array_equal(slots, np.arange(codes.size))
+            block = self.block.take(slice(None))._replace(rows=np.arange(len(codes.values)))
+            yield block, codes.slots() if in_place else places[codes.slots()]
+            return
         wanted = np.zeros(codes.size, bool)
         wanted[slots] = True
         if self.compiled:
@@ -76,8 +83,6 @@ class RowsInMemory:
             rows = rows_in(codes, wanted)
         else:
             rows = np.flatnonzero(wanted[codes.slots()])
-        places = np.empty(codes.size, np.int64)
-        places[slots] = np.arange(len(groups))
         found = codes._replace(values=codes.values[rows]).slots()
         yield self.block.take(rows)._replace(rows=rows), places[found]
 

@@ -85,9 +85,9 @@ def corrections(moments: Moments, rows: Rows, units: Units, ddof: int) -> Correc
             left.append(piece[~done])
         groups = np.concatenate(left)
     if len(groups):
-        sums = ExactSums(len(groups))
+        sums, rough = ExactSums(len(groups)), take(moments, groups)
         for block, places in rows.of_groups(groups):
-            sums.add(block, places)
+            sums.add(block, places, rough)
         _correct(found, groups, sums, np.ones(len(groups), bool), units, ddof)
     return found
 
