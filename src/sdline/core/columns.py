@@ -125,7 +125,7 @@ def _from_times(name: str, values: NDArray[Any], missing: NDArray[np.bool_] | No
 
 def _from_objects(name: str, values: NDArray[Any], masked: NDArray[np.bool_] | None) -> Column:
     """Decimals, fractions, dates and huge integers, as exact steps from the smallest of them."""
-    missing = np.fromiter(map(_is_missing, values), dtype=bool, count=len(values))
+    missing = np.fromiter(map(is_missing, values), dtype=bool, count=len(values))
     if masked is not None:
         missing |= masked
     rows = np.flatnonzero(~missing)
@@ -161,14 +161,13 @@ def _from_objects(name: str, values: NDArray[Any], masked: NDArray[np.bool_] | N
     return Column(name, raw, missing, origin, scale, dates, unit, unrounded)
 
 
-def _is_missing(item: Any) -> bool:
-    if item is None or item is np.ma.masked or type(item).__name__ in ("NAType", "NaTType"):
+def is_missing(item: Any) -> bool:
+    """None, or any library's NaN, NaT, NA or masked value."""
+    if item is None or type(item).__name__ in ("NAType", "NaTType", "MaskedConstant"):
         return True
-    return (
-        item.is_nan()
-        if isinstance(item, Decimal)
-        else (item != item) is True or (isinstance(item, np.generic) and bool(item != item))
-    )
+    if isinstance(item, Decimal):  # comparing a signalling NaN would raise
+        return item.is_nan()
+    return (item != item) is True or (item != item) is np.True_
 
 
 def _exact(name: str, item: Any, row: int) -> Fraction:

@@ -31,9 +31,14 @@ def singular(unit: str) -> str:
     return unit.removesuffix("s") if len(unit) > len("ms") else unit
 
 
+def as_printed(value: Fraction, digits: int) -> Fraction:
+    """Rounded to so many significant digits."""
+    return Fraction(f"{float(value):.{digits - 1}e}")
+
+
 def is_short(value: Fraction, digits: int = 3) -> bool:
     """Whether `value` ends within so many significant digits."""
-    return Fraction(f"{float(value):.{digits - 1}e}") == value
+    return as_printed(value, digits) == value
 
 
 def pick(rng: Random, choices: str) -> Fraction:

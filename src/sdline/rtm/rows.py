@@ -12,7 +12,7 @@ from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.rtm.population import LARGEST, SMALLEST
 from sdline.sources import engines, files
-from sdline.sources.frames import any_column, pick
+from sdline.sources.frames import any_column, indexes_differ, named_values
 
 Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
@@ -75,7 +75,8 @@ def read_rows(
 ) -> Rows:
     """Each is a run of values or names a column of `data`. Only a file can fill in a None."""
     labels = {role: given for role, given in labels.items() if given is not None}
-    given, names = {**numbers, **labels}, {role: role for role in (*numbers, *labels)}
+    given = {**numbers, **labels}
+    names: dict[str, str] = {}
     findings: tuple[Finding, ...] = ()
     positions, units = None, {}
     if engines.is_engine(data):
@@ -93,18 +94,14 @@ def read_rows(
     for role, values in given.items():
         if values is None:
             raise SdlineError(f"{role} is missing. Give its values or its column.", about=role)
-        if data is not None and (isinstance(values, str) or not hasattr(values, "__iter__")):
-            names[role], given[role] = str(values), pick(data, values)
-        elif isinstance(name := getattr(values, "name", None), str) and name:
-            names[role] = name
+        names[role], given[role] = named_values(role, values, data)
     floats = {role: _floats(names[role], given[role], positions) for role in numbers}
     texts = {role: _items(names[role], given[role]) for role in labels}
     sizes = {role: len(values) for kind in (floats, texts) for role, values in kind.items()}
     if len(set(sizes.values())) > 1:
         listed = ", ".join(f"{names[role]} has {size:,}" for role, size in sizes.items())
         raise SdlineError(f"The columns differ in length: {listed}. Give one of each per row.")
-    indexes = [values.index for values in given.values() if hasattr(values, "iloc")]
-    if not all(index.equals(indexes[0]) for index in indexes[1:]):
+    if indexes_differ(*given.values()):
         raise SdlineError("The pandas Series have different indexes. Align them first.")
     return Rows(
         numbers=floats,

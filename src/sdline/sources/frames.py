@@ -12,7 +12,7 @@ from sdline.core.errors import SdlineError
 from sdline.sources.blocks import Block
 from sdline.sources.reducers.quick import SHORT_ROWS
 
-_FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
+FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
 _POLARS_DIGITS = 38
 _PLAIN_POLARS = {"Float64", "Float32", "Int64", "Int32"}
 _PLAIN_ARROW = {"DoubleArray": np.float64, "FloatArray": np.float32, "Int64Array": np.int64}
@@ -43,17 +43,18 @@ def view_of(x: Any, y: Any, weights: Any = None, data: Any = None) -> Block:
 
 
 def _block(x: Any, y: Any, weights: Any, data: Any, read: Callable[[str, Any], Column]) -> Block:
-    (name_x, x), (name_y, y) = _named("x", x, data), _named("y", y, data)
+    (name_x, x), (name_y, y) = named_values("x", x, data), named_values("y", y, data)
     first = read(name_x, x)
     second = _paired(first, x, read(name_y, y), y)
     if weights is None:
         return Block(first, second)
-    name, weights = _named("weights", weights, data)
+    name, weights = named_values("weights", weights, data)
     counts = _paired(first, x, read(name, weights), weights)
     return Block(first, second, _paired(second, y, counts, weights))
 
 
-def _named(role: str, values: Any, data: Any) -> tuple[str, Any]:
+def named_values(role: str, values: Any, data: Any) -> tuple[str, Any]:
+    """The name and the values, where `values` may be the name of a column of `data`."""
     if data is not None and (isinstance(values, str) or not hasattr(values, "__iter__")):
         return str(values), pick(data, values)
     name = getattr(values, "name", None)
@@ -67,13 +68,18 @@ def _paired(first: Column, first_source: Any, other: Column, other_source: Any) 
             f"{first.name} and {other.name} differ in length: {len(first.values):,} "
             f"and {len(other.values):,} values. Give one of each per row."
         )
-    indexed = _kind(first_source.__class__).indexed and _kind(other_source.__class__).indexed
-    if indexed and not first_source.index.equals(other_source.index):
+    if indexes_differ(first_source, other_source):
         raise SdlineError(
             "The pandas Series have different indexes, so their pairing is unclear. Align them, "
             "or pass .to_numpy() to pair them by position."
         )
     return other
+
+
+def indexes_differ(*sources: Any) -> bool:
+    """Whether those that come from pandas disagree about their rows."""
+    indexes = [source.index for source in sources if _kind(source.__class__).indexed]
+    return len(indexes) > 1 and not all(indexes[0].equals(index) for index in indexes[1:])
 
 
 def pick(data: Any, name: Any) -> Any:
@@ -112,7 +118,7 @@ def column_view(name: str, values: Any) -> Column:
 def _lying_plain(name: str, values: Any) -> Column | None:
     """Whatever is no frame's column, or has a NumPy array inside it."""
     library, _, whole_frame = _kind(values.__class__)
-    if library not in _FRAME_LIBRARIES:
+    if library not in FRAME_LIBRARIES:
         return column(name, values)
     if whole_frame:
         raise SdlineError(f"{name} is a whole frame. Give one column, or names with data=.")

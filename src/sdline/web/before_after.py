@@ -35,8 +35,7 @@ def _selection(form: Form) -> dict[str, Any]:
     return {rule: value / 100 if rule in _SELECTIONS[:2] and "%" not in typed else value}
 
 
-def _rows(form: Form) -> dict[str, Any]:
-    numeric, _ = form.columns()
+def _rows(form: Form, numeric: list[str]) -> dict[str, Any]:
     before, after = form.column("before", numeric, 0), form.column("after", numeric, 1)
     return {"before": before, "after": after, "data": form.upload, "reading": form.reading()}
 
@@ -76,7 +75,8 @@ def _effect(form: Form) -> Reply:
         names = (*_SUMMARIES, *(f"control_{name}" for name in _SUMMARIES))
         treated, control = givens.arms_of(list(form.texts(names).items()))
         return Reply(result=rtm.effect(treated, control=control, **options))
-    rows, column = _rows(form), form.column("treated", form.columns()[1])
+    numeric, everything = form.columns()
+    rows, column = _rows(form, numeric), form.column("treated", everything)
     options |= form.texts(["treated_value"]) | {"treated": column} if column else _selection(form)
     return Reply(result=rtm.effect(**rows, **options))
 
@@ -91,7 +91,8 @@ def _case(form: Form) -> Reply:
 def _change(form: Form) -> Reply:
     options = form.numbers("reliability")
     if form.upload is not None:
-        return Reply(result=rtm.change(**_rows(form), **options))
+        numeric, _ = form.columns()
+        return Reply(result=rtm.change(**_rows(form, numeric), **options))
     group = givens.summary_of(form.numbers(*_SUMMARIES), "the group")
     return Reply(result=rtm.change(group, **options))
 

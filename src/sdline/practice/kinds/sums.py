@@ -7,7 +7,7 @@ from random import Random
 from sdline.core import formulas
 from sdline.practice import problems as ask
 from sdline.practice.problems import Givens, Problem, Question
-from sdline.practice.settings import Scene, pick, shown
+from sdline.practice.settings import Scene, as_printed, pick, shown
 
 _DIVISOR = "SDs divide by n − 1."
 
@@ -15,10 +15,6 @@ _DIVISOR = "SDs divide by n − 1."
 def _centred_sums(scene: Scene, n: int) -> dict[str, Fraction]:
     sxx, syy = (formulas.sum_of_squares(sd, n, 1) for sd in (scene.sd_x, scene.sd_y))
     return {"sxx": sxx, "syy": syy, "sxy": scene.slope * sxx}
-
-
-def _as_printed(value: Fraction, digits: int) -> Fraction:
-    return Fraction(f"{float(value):.{digits - 1}e}")
 
 
 def covariance(scene: Scene, rng: Random) -> Problem:
@@ -93,7 +89,7 @@ def regression_table(scene: Scene, rng: Random) -> Problem:
     wanted_t = pick(rng, "1.6 2 2.5 3 3.2")
     n = max(6, 2 + round(wanted_t**2 * (1 - scene.r**2) / scene.r**2))
     t = formulas.t(scene.r, formulas.alienation(scene.r), Fraction(n))
-    se = _as_printed(scene.slope / t, 2)
+    se = as_printed(scene.slope / t, 2)
     givens: Givens = {"slope": scene.slope, "slope_se": se, "n": n}
     return Problem(
         scene,
@@ -113,7 +109,7 @@ def regression_table(scene: Scene, rng: Random) -> Problem:
 
 def change_sd(scene: Scene, rng: Random) -> Problem:
     setting = scene.setting
-    sd_change = _as_printed(formulas.sd_change(scene.sd_x, scene.sd_y, scene.r), 2)
+    sd_change = as_printed(formulas.sd_change(scene.sd_x, scene.sd_y, scene.r), 2)
     givens = scene.givens("mean_x sd_x mean_y sd_y") | {"sd_change": sd_change}
     return Problem(
         scene,
@@ -128,7 +124,7 @@ def paired_t(scene: Scene, rng: Random) -> Problem:
     change = rng.choice((-1, 1)) * max(1, round(scene.sd_x * pick(rng, "0.25 0.4 0.5")))
     scene = replace(scene, mean_y=scene.mean_x + change)
     sd_change = formulas.sd_change(scene.sd_x, scene.sd_y, scene.r)
-    t = _as_printed(change * formulas.sqrt(Fraction(n)) / sd_change, 2)
+    t = as_printed(change * formulas.sqrt(Fraction(n)) / sd_change, 2)
     givens: Givens = {**scene.givens("mean_x sd_x mean_y sd_y"), "n": n, "paired_t": t}
     return Problem(
         scene,

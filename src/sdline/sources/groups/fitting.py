@@ -11,7 +11,7 @@ from sdline.core.errors import SdlineError
 from sdline.sources import engines
 from sdline.sources.blocks import Block
 from sdline.sources.files import NO_OPTIONS, ReadOptions, is_file_source
-from sdline.sources.frames import pick, view_of
+from sdline.sources.frames import indexes_differ, pick, view_of
 from sdline.sources.groups.keys import Keys, key_column, library_of
 from sdline.sources.groups.result import GroupFits
 from sdline.sources.groups.rows import Grouped, Rows, from_zero, group_block, repays_compiling
@@ -140,8 +140,7 @@ def _refuse_unpaired(block: Block, keys: Keys, given: list[Any]) -> None:
                 f"{len(column):,} values. Give one key per row.",
                 about="by",
             )
-    indexes = [values.index for values in given if hasattr(values, "iloc")]
-    if not all(index.equals(indexes[0]) for index in indexes[1:]):
+    if indexes_differ(*given):
         raise SdlineError(
             "The keys and the values have different pandas indexes, so their pairing is unclear. "
             "Align them, or pass .to_numpy() to pair them by position.",

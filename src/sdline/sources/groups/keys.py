@@ -11,7 +11,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from sdline.core.columns import is_missing
 from sdline.core.errors import SdlineError
+from sdline.sources.frames import FRAME_LIBRARIES
 from sdline.sources.groups.sums import Codes, Indices
 from sdline.sources.reducers.threads import in_threads
 
@@ -26,7 +28,7 @@ _MOST_SLOTS = 2**62
 def library_of(values: Any) -> str:
     """The first of the classes' homes that is a frame library, so that subclasses count too."""
     homes = (kind.__module__.partition(".")[0] for kind in type(values).__mro__)
-    return next((home for home in homes if home in ("pandas", "polars", "pyarrow")), "numpy")
+    return next((home for home in homes if home in FRAME_LIBRARIES), "numpy")
 
 
 def key_column(name: Any, values: Any) -> Any:
@@ -93,13 +95,7 @@ def listed(column: Any) -> list[Any]:
         items = getattr(
             column, {"pyarrow": "to_pylist", "polars": "to_list"}.get(library, "tolist")
         )()
-    return [None if _is_missing(item) else item for item in items]
-
-
-def _is_missing(item: Any) -> bool:
-    if item is None or type(item).__name__ in ("NAType", "NaTType", "MaskedConstant"):
-        return True
-    return (item != item) is True or (item != item) is np.True_
+    return [None if is_missing(item) else item for item in items]
 
 
 def encode(keys: Keys, compiled: bool = False) -> Codes:
@@ -185,7 +181,7 @@ def _object_codes(items: list[Any]) -> Codes:
     except TypeError:
         items = [hashable(item) for item in items]
         distinct = dict.fromkeys(items)
-    present = [key for key in distinct if not _is_missing(key)]
+    present = [key for key in distinct if not is_missing(key)]
     try:
         present.sort()
     except TypeError:

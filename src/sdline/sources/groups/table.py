@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from sdline.core import derived
 from sdline.core.errors import SdlineError
 from sdline.core.moments import Basis
+from sdline.sources.frames import FRAME_LIBRARIES
 from sdline.sources.groups.keys import Keys, library_of, listed
 from sdline.sources.groups.sums import Indices
 from sdline.sources.reducers.threads import in_threads
 
-LIBRARIES = ("pandas", "polars", "pyarrow")
 SUMMARIES = ("n", "mean_x", "mean_y", "sd_x", "sd_y", "r", "ddof", "dropped")
 LINES = tuple(derived.lines(Basis(*np.ones(len(Basis._fields)))))
 COLUMNS = (*SUMMARIES, *LINES, *derived.INFERENCE, "level", "reason")
@@ -112,8 +112,8 @@ def key_names(names: Sequence[Any]) -> list[Any]:
 
 def frame_of(keys: Keys, columns: dict[str, NDArray[Any]], library: str) -> Any:
     """What is undefined is null, or NaN in pandas, whose floats have no null."""
-    if library not in LIBRARIES:
-        raise SdlineError.unknown("library", library, LIBRARIES)
+    if library not in FRAME_LIBRARIES:
+        raise SdlineError.unknown("library", library, FRAME_LIBRARIES)
     keys = dict(zip(key_names(list(keys)), keys.values(), strict=True))
     share: Any = in_threads if len(next(iter(keys.values()))) > _FEW_GROUPS else map
     columns = dict(zip(columns, share(_finished, list(columns.values())), strict=True))
