@@ -13,6 +13,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _usual_width():
+    """Text is wrapped to the terminal, and pytest's workers are told of a narrow one."""
+    os.environ["COLUMNS"] = "200"
+
+
 @pytest.fixture(scope="session")
 def reference_data():
     """The folder of public data, which is not part of the project."""
