@@ -53,8 +53,8 @@ def sentence(summary: Summary) -> str:
     """
     s = summary
     opening = f"In a simple linear regression of {s.name_y} on {s.name_x}"
-    if s.weights and s.weights.precision:
-        opening += f", weighted by {s.weights.name}"
+    if weights := s.precision_weights:
+        opening += f", weighted by {weights.name}"
     if s.n is not None:
         opening += f" (N = {s.n:,})"
     if s.r is None:

@@ -89,7 +89,7 @@ def pool(first: "Summary", second: "Summary") -> "Summary":
 def _pooled(first: "Summary", second: "Summary") -> tuple[Moments, Weights | None]:
     """Precisions are taken to be on one scale, as they would be in one column."""
     a, b = first.exact_moments(), second.exact_moments()
-    own, other = (s.weights if s.weights and s.weights.precision else None for s in (first, second))
+    own, other = first.precision_weights, second.precision_weights
     if own and other:
         both = a.reweighted(a.n * Fraction(own.mean)).merge(
             b.reweighted(b.n * Fraction(other.mean))
@@ -111,9 +111,9 @@ def edit(
 ) -> "Summary":
     """With one point added, one removed, or both."""
     _require_n(summary, "Adding or removing a point")
-    if summary.weights and summary.weights.precision:
+    if weights := summary.precision_weights:
         raise SdlineError(
-            f"The rows are weighted by {summary.weights.name}, and a bare point has no precision. "
+            f"The rows are weighted by {weights.name}, and a bare point has no precision. "
             "Change the rows, and fit again."
         )
     moments, range_x, range_y = summary.exact_moments(), summary.range_x, summary.range_y

@@ -35,10 +35,9 @@ def dumps(summary: Summary) -> str:
             name: value if isinstance(value, float) else str(value)
             for name, value in summary.moments._asdict().items()
         }
-    weights = summary.weights
-    if weights:
-        saved["weights"] = weights._asdict()
-    header = {"format": FORMAT, "version": VERSION if weights and weights.precision else 1}
+    if summary.weights:
+        saved["weights"] = summary.weights._asdict()
+    header = {"format": FORMAT, "version": VERSION if summary.has_precisions else 1}
     return json.dumps(header | plain(saved), indent=2, ensure_ascii=False) + "\n"
 
 

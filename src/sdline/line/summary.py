@@ -251,6 +251,16 @@ class Summary(CheckedInPrint):
         return Moments(n, mean_x, mean_y, zero, zero, sxx, sxy, syy, noise * sxx, noise * syy)
 
     @property
+    def has_precisions(self) -> bool:
+        """Whether the rows are weighted by precisions, as opposed to counts or not at all."""
+        return self.precision_weights is not None
+
+    @property
+    def precision_weights(self) -> Weights | None:
+        """`weights`, if they are precisions."""
+        return self.weights if self.weights and self.weights.precision else None
+
+    @property
     def y_on_x(self) -> Line:
         """The line that predicts y from x."""
         slope, intercept = self.estimates.slope, self.estimates.intercept

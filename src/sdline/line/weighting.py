@@ -72,8 +72,8 @@ class NewCase(NamedTuple):
 
 def new_case(s: Summary, z_x: Any, given: Any, noun: str = "new case") -> NewCase:
     """Its precision is `given`; or the rows' at `z_x`, if theirs depends on x; or their average."""
-    weights = s.weights
-    if weights is None or not weights.precision:
+    weights = s.precision_weights
+    if weights is None:
         if given is not None:
             raise SdlineError(
                 f"{option('new_precision')} is for a fit with {option('precision')}.",

@@ -151,9 +151,9 @@ def inference(s: Summary) -> Document:
         if pair[0]
     ]
     test = f"Residual SD {_spread(s.residual_sd, s.unit_y)}"
-    if s.weights and s.weights.precision:
-        test += f" at the average precision, {number(s.weights.mean)}"
-        sigma = s.weights.quantities(s.residual_sd)["sigma"]
+    if weights := s.precision_weights:
+        test += f" at the average precision, {number(weights.mean)}"
+        sigma = weights.quantities(s.residual_sd)["sigma"]
         test += f" (sigma, at a precision of 1, is {number(sigma)})"
     test += "."
     if led.t is not None:

@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 
 
 def _weighting(summary: Summary) -> list[WorkedStep]:
-    if not (summary.weights and summary.weights.precision):
+    if not summary.precision_weights:
         return []
-    mean = number(summary.weights.mean)
+    mean = number(summary.precision_weights.mean)
     scaled = Equation(f"w = precision / {mean}", rf"w = \text{{precision}} / {mean}")
     note = (
         "The weights w then add up to n, and the means, SDs and r count each row w times. "

@@ -46,7 +46,7 @@ def findings_of(shape: Shape, *, from_zero: bool) -> Iterator[Finding]:
 
 
 def _allowing(s: Summary) -> str:
-    return f", allowing for {s.weights.name}" if s.weights and s.weights.precision else ""
+    return f", allowing for {s.precision_weights.name}" if s.precision_weights else ""
 
 
 def _shown(value: float, digits: int = 3) -> str:
