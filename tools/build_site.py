@@ -1,4 +1,4 @@
-"""Build the page as static files, with Python in a Pyodide worker. See docs/site.md.
+"""Build the page, with Python in a Pyodide worker, and the manual. See docs/site.md.
 
     python3 run.py python tools/build_site.py FOLDER
 
@@ -49,6 +49,11 @@ _POLICY = (
     "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
     "object-src 'none'; base-uri 'none'; form-action 'none'"
 )
+# In a new tab, so that the page keeps a file that was dropped on it.
+_MANUAL_LINK = (
+    b'<a href="manual/" target="_blank" '
+    b'style="align-self: center; padding: 0.4rem; color: var(--accent)">Manual</a>'
+)
 
 
 class BuildError(Exception):
@@ -59,11 +64,26 @@ class UnavailableError(BuildError):
     """Node.js or a registry is missing."""
 
 
-def build(folder: Path) -> Files:
+def build(folder: Path, manual: Files | None = None) -> Files:
+    """The manual is left out of `site_files`, which the service worker fetches and keeps."""
     earlier = _earlier_output(folder)
-    files = site_files(page_files())
+    files = site_files(_linked_to_manual(page_files()) if manual else page_files())
+    files |= {f"manual/{name}": data for name, data in (manual or {}).items()}
     _write(folder, files, earlier)
     return files
+
+
+def manual_files() -> Files:
+    with tempfile.TemporaryDirectory() as scratch:
+        _run([sys.executable, "tools/build_manual.py", f"{scratch}/manual"], ROOT)
+        return _read(Path(scratch, "manual"))
+
+
+def _linked_to_manual(page: Files) -> Files:
+    tools = b'<div class="tools">'
+    if tools not in page["index.html"]:
+        raise BuildError(f"index.html needs {tools.decode()}, for the link to the manual.")
+    return page | {"index.html": page["index.html"].replace(tools, tools + _MANUAL_LINK, 1)}
 
 
 def site_files(page: Files) -> Files:
@@ -169,7 +189,7 @@ def _run(command: list[str], folder: Path, failure: type[BuildError] = BuildErro
         raise UnavailableError(f"{command[0]} is not installed. Install Node.js, with npm.")
     ran = subprocess.run([program, *command[1:]], cwd=folder, capture_output=True, text=True)
     if ran.returncode:
-        said = (ran.stderr or ran.stdout).strip()[-1500:]
+        said = re.sub(r"\x1b\[[\d;]*m", "", ran.stderr or ran.stdout).strip()[-1500:]  # no colours
         tampered = re.search("EINTEGRITY|DO NOT MATCH THE HASHES", ran.stderr)
         raise (BuildError if tampered else failure)(f"{' '.join(command[:4])} failed:\n{said}")
 
@@ -236,11 +256,11 @@ def _write(folder: Path, files: Files, earlier: set[str]) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description="Build sdline's page as static files.")
+    parser = argparse.ArgumentParser(description="Build sdline's page and manual as static files.")
     parser.add_argument("folder", type=Path, help="new, empty, or an earlier build")
     folder = parser.parse_args().folder
     try:
-        size = sum(map(len, build(folder).values()))
+        size = sum(map(len, build(folder, manual_files()).values()))
     except (BuildError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
