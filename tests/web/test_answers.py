@@ -5,11 +5,13 @@ import random
 import re
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from sdline import rtm
+from sdline.line import analysis
 from sdline.web import made_up
 from tests.web.asking import ask, buttons, words
 
@@ -94,6 +96,37 @@ def test_before_and_after_are_taken_to_be_the_same_measure(header, picked):
 def test_a_ranking_uses_the_column_of_names():
     cells = "ward,falls,beds\nAsh,9,10\nElm,2,10\nOak,5,10\nYew,1,10"
     assert "highest is Ash" in words(ask("rtm", question="shrink", cells=cells))
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"question": "shrink"},
+        {"question": "case", "have": "rows"}
+        | made_up.typed(n=60, mean_x=5, sd_x=3, mean_y=9, sd_y=2, r=0.7),
+    ],
+)
+def test_guessed_names_can_be_turned_down(fields):
+    cells = "ward,falls,beds\nAsh,9,10\nElm,2,10\nOak,5,10\nYew,1,10"
+    guessed = ask("rtm", cells=cells, **fields)
+    assert "Ash" in words(guessed)
+    (none,) = (value for value, text in guessed["menus"]["label"]["options"] if text == "none")
+    reply = ask("rtm", cells=cells, label=none, **fields)
+    assert reply["menus"]["label"]["chosen"] == none
+    assert "answer" in reply
+    assert "Ash" not in words(reply)
+
+
+def test_data_that_is_sent_again_is_fitted_once_and_keeps_its_buttons(monkeypatch):
+    fits = Mock(wraps=analysis.analyse)
+    monkeypatch.setattr(analysis, "analyse", fits)
+    cells = "x,y\n" + "".join(f"{k},{-999 if k in (4, 9, 20) else k % 7}\n" for k in range(30))
+    first, again = (ask("data", cells=cells, predict=at) for at in ("3", "4"))
+    assert fits.call_count == 1
+    assert buttons(first)["Missing codes: -999"] == {"missing": "-999"}
+    assert buttons(again) == buttons(first)
+    assert words(again).startswith("Where x is 4,")
+    assert words(ask("data", cells=cells.replace("29,1", "29,2"), predict="4")) != words(again)
 
 
 def test_a_year_is_not_taken_for_a_count_of_days():

@@ -1,23 +1,16 @@
 """From a result to a document, and from a document to text in any format."""
 
-import json
 from collections.abc import Iterator
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from sdline.core.errors import SdlineError
 from sdline.views.document import Document, Notes, Paragraph, Working
-from sdline.views.formats import html, latex, markdown, text
 
 if TYPE_CHECKING:
     from sdline.views.result import Result
 
-_LAYOUTS = {
-    "text": text.lay_out,
-    "markdown": markdown.lay_out,
-    "latex": latex.lay_out,
-    "html": html.lay_out,
-}
-FORMATS = (*_LAYOUTS, "json")
+FORMATS = ("text", "markdown", "latex", "html", "json")
 
 
 def describe(result: "Result", *, steps: bool = False) -> Document:
@@ -25,12 +18,8 @@ def describe(result: "Result", *, steps: bool = False) -> Document:
     blocks = result.describe(steps=steps)
     answer: Document = [block for block in blocks if not isinstance(block, Working)]
     notes: Document = [Notes(result.findings)] if result.findings else []
-    return (
-        answer
-        + what_was_read(result)
-        + notes
-        + [block for block in blocks if isinstance(block, Working)]
-    )
+    working = [block for block in blocks if isinstance(block, Working)]
+    return [*answer, *what_was_read(result), *notes, *working]
 
 
 def what_was_read(result: "Result") -> Document:
@@ -38,12 +27,15 @@ def what_was_read(result: "Result") -> Document:
 
 
 def lay_out(document: Document, format: str) -> str:
-    """A document in any of the formats but JSON."""
-    return _LAYOUTS[format](document)
+    """A document in any of the formats but JSON. Only that format's module is loaded."""
+    text: str = import_module(f"sdline.views.formats.{format}").lay_out(document)
+    return text
 
 
 def json_pieces(result: "Result", indent: int | None = 2) -> Iterator[str]:
     """`to_dict()` as JSON. A long list comes a batch at a time, and is never held whole."""
+    import json
+
     encode = json.JSONEncoder(indent=indent, ensure_ascii=False, allow_nan=False).encode
     batches = getattr(result, "record_batches", None)
     if batches is None:

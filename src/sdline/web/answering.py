@@ -1,6 +1,7 @@
 """From a tab's inputs to the pieces of HTML that the page puts in place."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import import_module
 from typing import Any, Protocol, cast
 
@@ -9,10 +10,9 @@ from sdline.core.options import spelled
 from sdline.views import render
 from sdline.views.document import Document, Heading, Notes, Paragraph, Working
 from sdline.views.result import Result
-from sdline.web import columns, figures, saving
+from sdline.web import columns, figures, messages, saving
 from sdline.web.form import Form, Request
 from sdline.web.inputs import Button, Column, Part, Row
-from sdline.web.messages import Messages
 from sdline.web.reply import Reply
 from sdline.web.shared_inputs import SAVE_TABLE
 
@@ -55,8 +55,7 @@ def answer(
         form = Form(tab_named(tab).FORM, Request.parse(body))
     except SdlineError as error:
         return {"error": {"message": str(error), "field": None}}
-    messages = Messages(form)
-    with spelled(messages.spell, on_page=True):
+    with spelled(partial(messages.spell, form), on_page=True):
         try:
             form.check()
             reply = tab_named(tab).reply(form)
@@ -64,7 +63,7 @@ def answer(
             if form.request.report and (reply.download or reply.result is not None):
                 name, text = reply.download or saving.download(form, reply, kind)
                 return {"report": text, "name": name}
-            pieces = _words(form, reply, messages, drawn=bool(kind or reply.figure))
+            pieces = _words(form, reply, drawn=bool(kind or reply.figure))
             pieces |= {"preview": _preview(form), "menus": form.offered}
             figure = reply.figure
             if kind and reply.result is not None:
@@ -77,15 +76,15 @@ def answer(
                 pieces["caption"] = figure.caption
         except SdlineError as error:
             return {
-                "error": messages.refusal(error),
-                "actions": _row(messages.advice(str(error))),
+                "error": messages.refusal(form, error),
+                "actions": _row(messages.advice(form, str(error))),
                 "preview": _preview(form),
                 "menus": form.offered,
             }
         return pieces
 
 
-def _words(form: Form, reply: Reply, messages: Messages, *, drawn: bool) -> dict[str, Any]:
+def _words(form: Form, reply: Reply, *, drawn: bool) -> dict[str, Any]:
     result = reply.result
     blocks = [] if result is None else result.describe()
     head, gist, detail = _split([b for b in blocks if b not in reply.lead], folds=drawn)
@@ -100,7 +99,7 @@ def _words(form: Form, reply: Reply, messages: Messages, *, drawn: bool) -> dict
     if more:
         title = f"{len(more)} more note{'s' * (len(more) > 1)}"
         said += f"<details><summary>{title}</summary>{_html([Notes(more)])}</details>"
-    advice = messages.advice(" ".join(finding.message for finding in findings))
+    advice = messages.advice(form, " ".join(finding.message for finding in findings))
     source = [] if result is None else render.what_was_read(result)
     pieces = {
         "answer": said,

@@ -21,6 +21,7 @@ from sdline.web.inputs import (
     examples,
     givens,
 )
+from sdline.web.made_up import typed
 from sdline.web.shared_inputs import LEVEL, READING, SOURCE
 
 _QUESTIONS = {
@@ -103,26 +104,22 @@ def _without_r(prefix: str = "", whose: str = "") -> list[Input]:
     return givens(**{prefix + name: label + whose for name, label in labels.items()})
 
 
-def _typed(**values: float) -> dict[str, str]:
-    return {name: str(value) for name, value in values.items()}
-
-
-_MANUAL = _typed(n=60, mean_x=100, sd_x=15, mean_y=102, sd_y=14, r=0.7)
+_MANUAL = typed(n=60, mean_x=100, sd_x=15, mean_y=102, sd_y=14, r=0.7)
 _EXAMPLES = {
-    "question=expect have=summaries": _typed(mean_x=60, sd_x=15, r=0.6, cut=10),
+    "question=expect have=summaries": typed(mean_x=60, sd_x=15, r=0.6, cut=10),
     "question=expect have=rows": {"cells": made_up.SCHOOLS, "cut": "10"},
     "question=effect have=rows": {"cells": made_up.SCHOOLS, "who": "rule", "cut": "20"},
-    "question=effect have=summaries": _typed(
+    "question=effect have=summaries": typed(
         n=40, mean_x=150, sd_x=8, mean_y=140, sd_y=11, r=0.3, population_mean=130
     ),
-    "question=case have=summaries": _MANUAL | _typed(x=130, y=112),
+    "question=case have=summaries": _MANUAL | typed(x=130, y=112),
     "question=case have=rows": _MANUAL | {"cells": made_up.CLIENTS, "label": "client"},
     "question=change have=rows": {"cells": made_up.SCHOOLS, "reliability": "0.65"},
-    "question=change have=summaries": _typed(
+    "question=change have=summaries": typed(
         n=30, mean_x=50, sd_x=10, mean_y=48, sd_y=8, r=0.9, reliability=0.9
     ),
     "question=case have=controls": {"cells": made_up.SCHOOLS, "x": "60", "y": "92"},
-    "question=shrink have=summaries": _typed(x=130, reliability=0.9, mean_x=100, sd_x=15),
+    "question=shrink have=summaries": typed(x=130, reliability=0.9, mean_x=100, sd_x=15),
     "question=shrink have=rows": {"cells": made_up.KICKERS, "label": "shirt"},
 }
 INPUTS = (

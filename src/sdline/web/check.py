@@ -109,8 +109,8 @@ def _table(form: Form) -> Reply:
     names = {"": "choose…"} | {str(v.number): f"{v.number}. {v.name}" for v in table.variables}
     x, y = form.choose("x", names), form.choose("y", names)
     if not (x and y):
-        size = "" if table.n is None else f", with n = {table.n:,}"
-        said = f"Read {len(table.variables)} variables{size}. Choose x and y to get their lines."
+        read, *contents, _ = table.describe()  # its last words are for the command
+        choose = Paragraph("Choose x and y to get their lines.", lead=True)
         notes = [Notes(table.findings)] * bool(table.findings)
-        return Reply(lead=[Paragraph(said, lead=True), *table.contents(), *notes])
+        return Reply(lead=[read, choose, *contents, *notes])
     return Reply(result=table.answer([x], y, **form.used_as("option")))

@@ -5,12 +5,14 @@ from typing import Any
 
 import sdline
 from sdline.core.errors import SdlineError
+from sdline.sources.files import InMemory, ReadOptions
 from sdline.views.combined import Combined
 from sdline.views.document import Paragraph
 from sdline.views.result import Result
 from sdline.web import made_up
 from sdline.web.form import Form
 from sdline.web.inputs import Button, Column, Fold, Hidden, Input, Number, Tick, When, examples
+from sdline.web.recent import reusing
 from sdline.web.reply import Reply
 from sdline.web.shared_inputs import LEVEL, NAMES, READING, SOURCE, WHICH_LINE
 
@@ -56,7 +58,7 @@ _AS_ROWS = Button("Fit them as rows of data anyway", {"as_rows": "on"})
 def reply(form: Form) -> Reply:
     if form.upload is None:
         return Reply()
-    if not form.text("as_rows") and _is_a_papers_table(form):
+    if not form.text("as_rows") and reusing(_is_a_papers_table, form.upload, form.reading()):
         said = "This looks like a paper's table of correlations, not a row for each case."
         return Reply(
             lead=[Paragraph(said, lead=True)],
@@ -70,30 +72,40 @@ def reply(form: Form) -> Reply:
         said = "These columns are means and SDs. A line needs the rows behind them, or their r."
         return Reply(lead=[Paragraph(said, lead=True)], buttons=[_AS_ROWS])
     try:
-        if "by" in options:
-            return _groups(options, at)
-        from sdline.line.analysis import analyse
-
-        result = analyse(predict=[f"x={at}"] * bool(at), **options)[0]
+        return _groups(options, at) if "by" in options else _one_line(form, options, at)
     except SdlineError as error:
         if at and error.about in ("x", "y"):
             error.about = "predict"
         raise
+
+
+def _one_line(form: Form, options: dict[str, Any], at: str | None) -> Reply:
+    from sdline.line.analysis import analyse
+
+    result, summary = reusing(analyse, **options)
     assert isinstance(result, Combined)
-    prediction = result.parts[-1].describe() if at else []  # it is what was asked
-    return Reply(result=result, lead=prediction, buttons=_leaving_out(form, result))
+    buttons = _leaving_out(form, result)
+    if not at:
+        return Reply(result=result, buttons=buttons)
+    from sdline.line.typed_cases import read_cases, require_dates
+
+    cases = read_cases([f"x={at}"])
+    require_dates(cases, summary)
+    model: Any = result.parts[0]
+    prediction = model.predict_y(cases["x"])
+    result = Combined((*result.parts, prediction))
+    return Reply(result=result, lead=prediction.describe(), buttons=buttons)
 
 
-def _is_a_papers_table(form: Form) -> bool:
-    assert form.upload is not None
-    if len(form.upload.data) > _LARGEST_PAPER_TABLE:
+def _is_a_papers_table(upload: InMemory, reading: ReadOptions) -> bool:
+    if len(upload.data) > _LARGEST_PAPER_TABLE:
         return False
     # A table of correlations is about as wide as it is long, even with rows for p and n.
-    numbers = [len(re.findall(rb"\d[\d.]*", line)) for line in form.upload.data.splitlines()]
+    numbers = [len(re.findall(rb"\d[\d.]*", line)) for line in upload.data.splitlines()]
     if sum(map(bool, numbers)) > 4 * max(numbers, default=0) + _LINES_OF_NOTES:
         return False
     try:
-        sdline.read_table(form.upload, reading=form.reading())
+        sdline.read_table(upload, reading=reading)
     except SdlineError as error:
         return error.about in ("triangle", "means")
     return True
@@ -102,7 +114,7 @@ def _is_a_papers_table(form: Form) -> bool:
 def _groups(options: dict[str, Any], at: str | None) -> Reply:
     from sdline.web.each_group import shape_warnings, with_predictions
 
-    fits = sdline.fit_groups(**options)
+    fits = reusing(sdline.fit_groups, **options)
     return Reply(
         result=with_predictions(fits, at) if at else fits, table=fits, notes=shape_warnings(fits)
     )

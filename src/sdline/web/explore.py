@@ -12,6 +12,7 @@ from sdline.core.typed import parse_number
 from sdline.views import numbers
 from sdline.web.form import Form
 from sdline.web.inputs import Button, Help, Hidden, Row, Slider, Tick
+from sdline.web.made_up import TORTOISE_MOMENTS, TORTOISE_NAMES
 from sdline.web.reply import Reply
 
 if TYPE_CHECKING:
@@ -31,31 +32,24 @@ FORM = (
     ),
 )
 
-_CLOUD: dict[str, Any] = {"mean_x": 30, "sd_x": 4, "mean_y": 9, "sd_y": 2.5}
-_LABELS: dict[str, Any] = {"name_x": "length", "name_y": "mass", "unit_x": "cm", "unit_y": "kg"}
 _POINTS = 30
 _SEED = 4
 _REACH, _REACH_IN_Z = 3.4, 3.0  # SDs from the middle of the frame to its edge
-_LIMITS = tuple(
-    (
-        _CLOUD[f"mean_{v}"] - _REACH * _CLOUD[f"sd_{v}"],
-        _CLOUD[f"mean_{v}"] + _REACH * _CLOUD[f"sd_{v}"],
-    )
-    for v in "xy"
-)
+_MEANS_AND_SDS = [(TORTOISE_MOMENTS[f"mean_{v}"], TORTOISE_MOMENTS[f"sd_{v}"]) for v in "xy"]
+_LIMITS = tuple((mean - _REACH * sd, mean + _REACH * sd) for mean, sd in _MEANS_AND_SDS)
 # A point's place in the data, and how far across and up it now is: in z-scores' frame with a z.
 _MOVE = re.compile(r"(\d{1,2})_([01](?:\.\d+)?)_([01](?:\.\d+)?)(_z)?")
 
 
 def reply(form: Form) -> Reply:
     r = validation.between("r", parse_number("r", form.fields["r"]).value, -1, 1)
-    target = sdline.Summary(**_CLOUD, r=r, n=_POINTS)
+    target = sdline.Summary(**TORTOISE_MOMENTS, r=r, n=_POINTS)
     cloud = sdline.simulate(target, seed=_SEED)
     x, y = cloud.x.copy(), cloud.y.copy()
     moved = dict(_move(move, x, y) for move in (form.text("moved") or "").split())
-    summary = sdline.fit(x, y, **_LABELS)
+    summary = sdline.fit(x, y, **TORTOISE_NAMES)
     if not moved:  # the points give r only to rounding, and at r = 0 that would invent a direction
-        summary = target.named(**_LABELS).over(summary.cloud)
+        summary = target.named(**TORTOISE_NAMES).over(summary.cloud)
     if form.text("z") and summary.r is not None:
         figure = summary.figure(kind="z", limits=((-_REACH_IN_Z, _REACH_IN_Z),) * 2)
         summary = summary.standardize()

@@ -16,6 +16,7 @@ from sdline.sources.files import InMemory, ReadOptions
 from sdline.web import columns
 from sdline.web.inputs import (
     CONSTANT,
+    NO_COLUMN,
     Column,
     Count,
     Input,
@@ -30,6 +31,7 @@ from sdline.web.inputs import (
     Use,
     inputs_of,
 )
+from sdline.web.recent import reusing
 
 _LONGEST_FIELD, _LONGEST_LINES = 2000, 30_000
 _ROWS_IN_PREVIEW = 6
@@ -93,13 +95,8 @@ class Form:
             most = _LONGEST_LINES if isinstance(each, Lines) else _LONGEST_FIELD
             if len(text) > most:
                 raise SdlineError(f"This is over {most:,} characters long.", about=name)
-            if (
-                isinstance(each, Menu)
-                and each.use == "own"
-                and text
-                and each.choices
-                and text not in each.choices
-            ):
+            choices = each.choices if isinstance(each, Menu) and each.use == "own" else {}
+            if text and choices and text not in choices:
                 raise SdlineError("The link holds no such choice. Pick one of these.", about=name)
         if self.text("loaded") and self.upload is None:
             name = self.request.fields["file"][:200]
@@ -160,7 +157,7 @@ class Form:
         """How the upload is understood. A workbook's sheets are offered even if this one fails."""
         assert self.upload is not None
         try:
-            read = files.preview(self.upload, self.reading(), rows=_ROWS_IN_PREVIEW)
+            read = reusing(files.preview, self.upload, self.reading(), rows=_ROWS_IN_PREVIEW)
         except SdlineError:
             with suppress(SdlineError):
                 self._offer_sheets(files.preview(self.upload, ReadOptions(header_row=0), rows=0))
@@ -179,10 +176,12 @@ class Form:
         guesses = columns.guesses(self.read, menus, self.fields)
         for menu in menus:
             names = columns.numbers_first(self.read) if menu.numeric else self.read.columns
-            none = {"": "none"} if menu.guess is None else {}
+            guess = guesses.get(menu.name, "")
+            none = {NO_COLUMN if guess else "": "none"} if menu.guess is None else {}
             constant = {CONSTANT: "the same for all"} if menu.may_be_constant else {}
             choices = none | {name: name for name in names} | constant
-            self.choose(menu.name, choices, guesses.get(menu.name, ""))
+            if self.choose(menu.name, choices, guess) == NO_COLUMN:
+                del self.fields[menu.name]
 
     def input_for(self, name: str | None) -> Input | None:
         """The input that the library means by `name`."""

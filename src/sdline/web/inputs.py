@@ -10,6 +10,8 @@ from typing import Literal, TypeAlias
 Use: TypeAlias = Literal["given", "option", "reading", "own"]
 """Who gets the value: `Form.givens`, `Form.options`, `Form.reading`, or the tab's own code."""
 CONSTANT = "(constant)"
+NO_COLUMN = "(none)"
+"""Turns down a guessed column. An empty value could not, since it is no choice at all."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,10 @@ class Input:
     def short(self) -> str:
         """Its name in a message."""
         return self.label.partition(",")[0]
+
+    def shown(self, value: str) -> str:
+        """A value as the user sees it."""
+        return value
 
     def html(self) -> str:
         return self._labelled(f'<input {self._attributes()} autocapitalize="off">')
@@ -94,6 +100,9 @@ class Source(Lines):
 
 
 class Tick(Input):
+    def shown(self, value: str) -> str:
+        return "yes"
+
     def html(self) -> str:
         box = f'<input type="checkbox" {self._attributes()}>'
         return f'<label class="field tick wide">{box}<span>{escape(self.label)}</span></label>'
@@ -117,6 +126,9 @@ class Menu(Input):
     choices: Mapping[str, str] = field(default_factory=dict)
     kept: bool = False
     """Whether it outlasts Clear, an example and new data, as the kind of question does."""
+
+    def shown(self, value: str) -> str:
+        return self.choices.get(value, value)
 
     def html(self) -> str:
         options = "".join(

@@ -1,6 +1,19 @@
 """The data behind "Try an example"."""
 
+from typing import Any
+
 HEADING = "# Made-up data"
+TORTOISE_MOMENTS: dict[str, Any] = {"mean_x": 30, "sd_x": 4, "mean_y": 9, "sd_y": 2.5}
+TORTOISE_NAMES: dict[str, Any] = {
+    "name_x": "length",
+    "name_y": "mass",
+    "unit_x": "cm",
+    "unit_y": "kg",
+}
+
+
+def typed(**values: float) -> dict[str, str]:
+    return {name: str(value) for name, value in values.items()}
 
 
 def _cells(rows: str) -> str:

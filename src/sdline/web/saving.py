@@ -3,7 +3,7 @@
 from sdline.views.document import Facts, Paragraph
 from sdline.web import made_up
 from sdline.web.form import Form
-from sdline.web.inputs import Hidden, Menu, Tick
+from sdline.web.inputs import Hidden
 from sdline.web.reply import Reply
 
 
@@ -22,7 +22,6 @@ def download(form: Form, reply: Reply, kind: str | None) -> tuple[str, str]:
             lead = [Paragraph("These data are made up."), *lead]
     for name, each in form.inputs.items():
         if (text := form.text(name)) and not isinstance(each, Hidden):
-            text = each.choices.get(text, text) if isinstance(each, Menu) else text
-            asked.append((each.label, "yes" if isinstance(each, Tick) else text))
+            asked.append((each.label, each.shown(text)))
     report = report_html(reply.result, lead=lead, first_figure={"kind": kind}, asked=Facts(asked))
     return "sdline-report.html", report

@@ -1,4 +1,4 @@
-"""The page's server. It keeps nothing, opens no path that a request names, and calls nobody."""
+"""The page's server. It writes nothing, opens no path that a request names, and calls nobody."""
 
 from collections.abc import Sequence
 from pathlib import PurePath

@@ -8,6 +8,7 @@ from sdline.core.errors import SdlineError
 from sdline.views.numbers import number
 from sdline.web.form import Form
 from sdline.web.inputs import Fold, Input, Lines, Menu, Radio, Tick, When, examples, givens
+from sdline.web.made_up import TORTOISE_MOMENTS, TORTOISE_NAMES, typed
 from sdline.web.reply import Reply
 from sdline.web.shared_inputs import COURSES, NAMES, WHICH_LINE
 
@@ -53,9 +54,6 @@ _FOUND = {
     "t": "t",
     "p": "p",
 }
-_TORTOISES = {"name_x": "length", "name_y": "mass", "unit_x": "cm", "unit_y": "kg"}
-_FIVE = {"mean_x": "30", "sd_x": "4", "mean_y": "9", "sd_y": "2.5", "r": "0.6"}
-_SUMS = {"n": "5", "sum_x": "15", "sum_y": "30", "sum_xx": "55", "sum_yy": "220", "sum_xy": "105"}
 _TABLE = "hours  2   4   5   7   9\nscore  12  17  11  21  19"
 _OUTPUT = """Predictor   Coef     SE Coef   T       P
 Constant    -6.909   1.309     -5.28   0.000
@@ -108,10 +106,10 @@ FORM = (
     Tick("all", "Show all that follows"),
     examples(
         {
-            "kind=summaries": _FIVE | {"x": "38"} | _TORTOISES,
+            "kind=summaries": typed(**TORTOISE_MOMENTS, r=0.6, x=38) | TORTOISE_NAMES,
             "kind=points": {"table": _TABLE, "x": "6"},
             "kind=output": {"output": _OUTPUT, "x": "34"},
-            "kind=sums": _SUMS,
+            "kind=sums": typed(n=5, sum_x=15, sum_y=30, sum_xx=55, sum_yy=220, sum_xy=105),
             "kind=equations": {"line": "3x + 2y = 26", "other_line": "6x + y = 31", "var_x": "25"},
             "kind=percentiles": {"percentile_x": "90", "r": "0.6"},
         }

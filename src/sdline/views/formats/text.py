@@ -64,7 +64,7 @@ def _lines(block: Block) -> list[str]:
 
 
 def _wrap(text: str, first: str = "") -> list[str]:
-    width = min(_WIDEST, shutil.get_terminal_size((_WIDEST, 24)).columns - 1)
+    width = min(_WIDEST, shutil.get_terminal_size((_WIDEST + 1, 24)).columns - 1)
     lines = textwrap.wrap(
         printable(text),
         max(width - _width(first), 30),
