@@ -5,6 +5,7 @@ from cyclopts import Parameter
 
 from sdline.cli.figure_options import PLAIN_DRAWING, Drawing
 from sdline.cli.options import NO_LABELS, PLAIN_OUTPUT, Labels, Output
+from sdline.core.percentages import value_of
 from sdline.core.typed import parse_givens, split_pairs
 from sdline.practice import simulation
 
@@ -69,8 +70,7 @@ def simulate(
     flags = {"n": n, "min_x": min_x, "max_x": max_x, "min_y": min_y, "max_y": max_y}
     pairs = split_pairs(givens) + [(k, str(v)) for k, v in flags.items() if v is not None]
     numbers: dict[str, Any] = {
-        name: typed.text if typed.percent else typed.value
-        for name, typed in parse_givens(pairs, _GIVENS).items()
+        name: value_of(name, typed) for name, typed in parse_givens(pairs, _GIVENS).items()
     }
     cloud = simulation.simulate(
         **numbers,

@@ -10,6 +10,7 @@ from sdline.core.findings import Finding
 from sdline.core.reliability import check_against_r
 from sdline.core.typed import Typed, parse_number
 from sdline.relations.intervals import Interval, of_typed
+from sdline.relations.parsing import typed_number
 
 _SELECTED_ON_X = Finding(
     "corrected",
@@ -52,7 +53,7 @@ def disattenuated_r(r: float, reliability_x: float, reliability_y: float) -> flo
 
 
 def range_restriction(r: tuple[float, Interval], sd_x: Typed, population_sd_x: str) -> Correction:
-    population = parse_number("population_sd_x", population_sd_x)
+    population = typed_number("population_sd_x", population_sd_x)
     ratio = validation.positive("population_sd_x", population.value) / sd_x.value
     validation.between("population_sd_x over the table's SD", ratio, 1e-6, 1e6)
     # Both corrections are monotonic in each input, so their ranges are found at the corners.

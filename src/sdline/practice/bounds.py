@@ -7,6 +7,7 @@ import numpy as np
 
 from sdline.core import formulas, validation
 from sdline.core.errors import SdlineError
+from sdline.core.percentages import as_number
 from sdline.line.summary import Summary
 from sdline.practice.shapes import Floats
 
@@ -23,8 +24,13 @@ class Bounds(NamedTuple):
 
 def checked(axis: str, low: float | None, high: float | None, target: Summary) -> Bounds:
     """Refuse bounds that no n values with this mean and SD could keep to."""
-    low = -math.inf if low is None else validation.finite(f"min_{axis}", low)
-    high = math.inf if high is None else validation.finite(f"max_{axis}", high)
+    low, high = (
+        open_end if end is None else validation.finite(name, as_number(name, end))
+        for name, end, open_end in (
+            (f"min_{axis}", low, -math.inf),
+            (f"max_{axis}", high, math.inf),
+        )
+    )
     mean, sd = getattr(target, f"mean_{axis}"), getattr(target, f"sd_{axis}")
     n = target.n or 0
     where = " and ".join(

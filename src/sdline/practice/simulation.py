@@ -11,12 +11,12 @@ from sdline.core import formulas, validation
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.options import option
+from sdline.core.percentages import as_number
 from sdline.line.defaults import LABELS
 from sdline.line.summary import Summary
 from sdline.practice.bounds import Bounds, checked, confined, rounded_within
 from sdline.practice.seeds import settle_seed
 from sdline.practice.shapes import SHAPES, Floats
-from sdline.relations.parsing import typed_number
 from sdline.views.csv_output import csv_text
 from sdline.views.document import Document, Paragraph
 from sdline.views.result import Result
@@ -119,7 +119,7 @@ def simulate(
     (20, 0.85, 2.5)
     """
     numbers = {"mean_x": mean_x, "sd_x": sd_x, "mean_y": mean_y, "sd_y": sd_y, "r": r}
-    numbers = {name: _number(name, value) for name, value in numbers.items()}
+    numbers = {name: as_number(name, value) for name, value in numbers.items()}
     labels = dict(zip(LABELS, (name_x, name_y, unit_x, unit_y), strict=True))
     target = _target(summary, numbers | {"n": n, "ddof": ddof} | labels)
     size, correlation = target.n or DEFAULT_N, target.r or 0.0
@@ -131,10 +131,7 @@ def simulate(
             f"Bounds need exact summaries. Leave out {option('population', True)} or the bounds.",
             about="population",
         )
-    bounds_x, bounds_y = (
-        checked(axis, _number(f"min_{axis}", low), _number(f"max_{axis}", high), target)
-        for axis, (low, high) in ends.items()
-    )
+    bounds_x, bounds_y = (checked(axis, *pair, target) for axis, pair in ends.items())
     seed = settle_seed(seed)
 
     draw, _ = SHAPES[shape]
@@ -169,12 +166,6 @@ def csv_chunks(cloud: Simulation) -> Iterator[str]:
         rows = slice(start, start + _ROWS_PER_CHUNK)
         pairs = zip(cloud.x[rows].tolist(), cloud.y[rows].tolist(), strict=True)
         yield "".join(f"{x!r},{y!r}\n" for x, y in pairs).replace(".0,", ",").replace(".0\n", "\n")
-
-
-def _number(name: str, value: Any) -> Any:
-    """As in `solve`, the % of mean_y="72%" is a unit, and that of r="72%" is not."""
-    is_percent = isinstance(value, str) and value.rstrip().endswith("%")
-    return typed_number(name, value).value if is_percent else value
 
 
 def _target(summary: Summary | None, keywords: dict[str, Any]) -> Summary:

@@ -8,6 +8,7 @@ from typing import Any, Self, TypeAlias
 from sdline.core import formulas, validation
 from sdline.core.errors import ContradictionError, SdlineError
 from sdline.core.options import advice, option
+from sdline.core.percentages import as_number, value_of
 from sdline.core.typed import parse_givens
 from sdline.line.summary import Summary
 from sdline.relations.calculation import q
@@ -82,11 +83,12 @@ class Population:
 
 
 def location(name: str, value: Any) -> float:
-    return validation.between(name, value, -LARGEST, LARGEST)
+    return validation.between(name, as_number(name, value), -LARGEST, LARGEST)
 
 
 def spread(name: str, value: Any) -> float:
-    return validation.between(name, validation.positive(name, value), SMALLEST, LARGEST)
+    number = validation.positive(name, as_number(name, value))
+    return validation.between(name, number, SMALLEST, LARGEST)
 
 
 def sample(value: Any, whose: str, least: int = 3) -> Summary:
@@ -112,11 +114,11 @@ def pairs_of(givens: Givens) -> list[tuple[str, str]]:
 
 def read_givens(givens: Givens, known: Collection[str]) -> dict[str, float]:
     """
-    >>> read_givens({"mean_before": "60", "rho": 0.6}, SUMMARIES)
+    >>> read_givens({"mean_before": "60%", "rho": "60%"}, SUMMARIES)
     {'mean_x': 60.0, 'r': 0.6}
     """
     respelled = ((_SPELLINGS.get(name.lower(), name), text) for name, text in pairs_of(givens))
-    return {name: typed.value for name, typed in parse_givens(respelled, known).items()}
+    return {name: value_of(name, typed) for name, typed in parse_givens(respelled, known).items()}
 
 
 def either(name: str, value: Any, typed: Mapping[str, Any], *spellings: str) -> Any:
@@ -128,12 +130,16 @@ def either(name: str, value: Any, typed: Mapping[str, Any], *spellings: str) -> 
     return next(iter(found.values()), None)
 
 
+def both_sources(data: Any) -> SdlineError:
+    named = f"{data[0]!r} is not NAME=VALUE. " if isinstance(data, list) and data else ""
+    return SdlineError(f"{named}Give a file or summaries, but not both.")
+
+
 def require_one_source(before: Any, data: Any, givens: Givens | None) -> None:
     is_named = givens is not None and isinstance(before, str)
     has_rows = data is not None or not (before is None or is_named)
     if has_rows and givens:
-        named = f"{data[0]!r} is not NAME=VALUE. " if isinstance(data, list) and data else ""
-        raise SdlineError(f"{named}Give a file or summaries, but not both.")
+        raise both_sources(data)
     if not (has_rows or givens):
         raise SdlineError(
             f"Give a file or summaries: the columns {option('before')} and {option('after')}, or "

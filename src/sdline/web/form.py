@@ -10,6 +10,7 @@ from typing import Any
 
 from sdline.core import validation
 from sdline.core.errors import SdlineError
+from sdline.core.percentages import value_of
 from sdline.core.typed import parse_number
 from sdline.sources import files
 from sdline.sources.files import InMemory, ReadOptions
@@ -115,7 +116,7 @@ class Form:
             return None
         match self.inputs[name]:
             case Number():
-                return parse_number(name, text).value
+                return value_of(name, parse_number(name, text))
             case Count():
                 return validation.count(name, parse_number(name, text).value, 0)
             case Percent():

@@ -11,6 +11,7 @@ from cyclopts import Parameter
 from sdline.cli.figure_options import Drawing
 from sdline.cli.options import parse_level
 from sdline.core.errors import SdlineError
+from sdline.core.percentages import value_of
 from sdline.core.typed import parse_number, split_pairs
 from sdline.rtm.answer import Answer, PerUnit
 from sdline.sources import files
@@ -92,7 +93,7 @@ def _parsed(name: str, value: Any) -> Any:
     if not isinstance(value, _Number | _NumberOrColumn):
         return value
     try:
-        return parse_number(name, value).value
+        return value_of(name, parse_number(name, value))
     except SdlineError:
         if isinstance(value, _Number):
             raise
