@@ -276,7 +276,7 @@ def test_the_answer_says(typed, words, capsys):
         ("'x;y\n1,5;5,2\n2,5;9,1\n3,1;10,4' x=2", 2, "use a decimal point"),
         ("xs=1,2,3 ys=5,9,10 y=2+3x x=4", 1, "give it as --compare-line"),
         ("'age,cost\n2,ten\n4,14\n5,13\n7,19'", 2, "row '2 ten'"),
-        ("absent.txt", 2, "Cannot read"),
+        ("absent.txt", 2, "There is no file absent.txt"),
         ("'x 1 2 3 4\ny 5 six 7 8'", 2, "holds 'six'"),
         ("'x\\y 1 2 Total\n1 4 2 7\n2 1 5 6'", 2, "adds up to 6"),
         ("xs=2,4,5,7 ys=11,14,13,19 r=0.5", 1, "The data and r = 0.5 cannot both be right"),
