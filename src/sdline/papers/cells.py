@@ -82,6 +82,7 @@ def uses_decimal_comma(cells: Iterable[str]) -> bool:
     return not any("." in match["first"] for match in map(_match, cells) if match)
 
 
+@lru_cache(maxsize=1024)  # each cell is tried under each possible layout
 def value(text: str, *, decimal_comma: bool = False) -> Value | None:
     """
     >>> value("-.28 **").first.text, value("2.5 (0.60)").second.text

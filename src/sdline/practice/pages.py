@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from html import escape as escape_html
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from sdline.views.document import Document, Heading, Paragraph
 from sdline.views.formats import html, latex, markdown, text
 
 _SIGN = re.compile(" ([=+−×]) ")
+_FENCE = "```text\n{}\n```"
 _STYLE = """
 h1 { font-size: 1.5em; }
 article + article { margin-top: 4rem; break-before: page; }
@@ -86,30 +88,27 @@ def _unbroken(blocks: Document) -> Document:
     ]
 
 
+def _plain(page: Page, lay_out: Callable[[Document], str], fence: str = "{}") -> str:
+    """All but the title, with each scatterplot drawn in characters and set in `fence`."""
+    chunks = [lay_out(page.named_opening())]
+    for item in page.items:
+        chunks.append(lay_out(item.statement()))
+        chunks += [fence.format(scatterplots.as_text(item.problem))] if item.problem.points else []
+        chunks.append(lay_out(item.rest()))
+    return "\n\n".join(chunks)
+
+
 def _text(pages: list[Page], to_fill_in: bool) -> str:
-    chunks = []
-    for page in pages:
-        chunks.append(text.lay_out([Heading(page.title), *page.named_opening()]))
-        for item in page.items:
-            plot = scatterplots.as_text(item.problem) if item.problem.points else ""
-            chunks += [text.lay_out(item.statement()), plot, text.lay_out(item.rest())]
-    return "\n\n".join(filter(None, chunks))
+    return "\n\n".join(
+        f"{text.lay_out([Heading(page.title)])}\n{_plain(page, text.lay_out)}" for page in pages
+    )
 
 
 def _markdown(pages: list[Page], to_fill_in: bool) -> str:
-    chunks = []
-    for page in pages:
-        chunks += [
-            "---",
-            f"## {markdown.escape(page.title)}",
-            markdown.lay_out(page.named_opening()),
-        ]
-        for item in page.items:
-            plot = (
-                f"```text\n{scatterplots.as_text(item.problem)}\n```" if item.problem.points else ""
-            )
-            chunks += [markdown.lay_out(item.statement()), plot, markdown.lay_out(item.rest())]
-    return "\n\n".join(filter(None, chunks[1:]))
+    return "\n\n---\n\n".join(
+        f"## {markdown.escape(page.title)}\n\n{_plain(page, markdown.lay_out, _FENCE)}"
+        for page in pages
+    )
 
 
 def articles(pages: list[Page], to_fill_in: bool) -> str:

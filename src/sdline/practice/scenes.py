@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache
 from random import Random
 from typing import Self
 
@@ -43,7 +44,12 @@ def is_short(value: Fraction, digits: int = 3) -> bool:
 
 
 def pick(rng: Random, choices: str) -> Fraction:
-    return Fraction(rng.choice(choices.split()))
+    return rng.choice(_fractions(choices))
+
+
+@cache
+def _fractions(choices: str) -> tuple[Fraction, ...]:
+    return tuple(map(Fraction, choices.split()))
 
 
 @dataclass(frozen=True, slots=True)

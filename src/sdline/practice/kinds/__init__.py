@@ -19,7 +19,7 @@ _SMALL = tuple(  # in the others, the squares run to six digits and more
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Kind:
     topic: str
     about: str

@@ -29,30 +29,38 @@ _CLEAR_R = Fraction(1, 2)  # in a weaker cloud, the direction is hard to see
 _FARTHEST_Z = 2.5
 
 
-def _z_scores(r: Fraction, n: int, rng: Random) -> tuple[list[float], list[float]]:
+def _z_scores(r: float, n: int, rng: Random) -> tuple[list[float], list[float]]:
     """Points from an oval cloud whose own means, SDs and r are close to 0, 1 and `r`.
 
     Python's generator, unlike NumPy's, promises that a seed keeps its numbers.
     """
+    scatter = formulas.rms_ratio(r)
     while True:
         z_x = [rng.gauss() for _ in range(n)]
-        z_y = [float(r) * z + rng.gauss(0, formulas.rms_ratio(float(r))) for z in z_x]
+        z_y = [r * z + rng.gauss(0, scatter) for z in z_x]
         if abs(statistics.correlation(z_x, z_y) - r) < 0.03:
-            z_x, z_y = ([*map(statistics.NormalDist.from_samples(z).zscore, z)] for z in (z_x, z_y))
+            z_x, z_y = _standardized(z_x), _standardized(z_y)
             if max(map(abs, z_x + z_y)) < _FARTHEST_Z:
                 return z_x, z_y
+
+
+def _standardized(values: list[float]) -> list[float]:
+    mean = statistics.fmean(values)
+    sd = formulas.sd(sum((value - mean) ** 2 for value in values), len(values), 1)
+    return [formulas.z_score(value, mean, sd) for value in values]
 
 
 def _measured(mean: Fraction, sd: Fraction, z_scores: list[float], per_sd: int) -> list[Fraction]:
     """Rounded to a power of ten that leaves at least `per_sd` values to an SD."""
     step = Fraction(10) ** numbers.exponent(float(sd / per_sd))
-    return [step * round((mean + sd * Fraction(z)) / step) for z in z_scores]
+    middle, spread = float(mean / step), float(sd / step)
+    return [step * round(middle + spread * z) for z in z_scores]
 
 
 def scatterplot(scene: Scene, rng: Random) -> Problem:
     scene = replace(scene, r=scene.sign * max(_CLEAR_R, round(abs(scene.r), 1)))
     setting, r = scene.setting, scene.r
-    z_x, z_y = _z_scores(r, _PLOTTED, rng)
+    z_x, z_y = _z_scores(float(r), _PLOTTED, rng)
     xs = _measured(scene.mean_x, scene.sd_x, z_x, 8)
     ys = _measured(scene.mean_y, scene.sd_y, z_y, 8)
     way = f"The cloud {'rises' if r > 0 else 'falls'} to the right"
@@ -175,7 +183,7 @@ def raw_table(scene: Scene, rng: Random) -> Problem:
     """Five points of about two digits each, whose line ends within a few digits."""
     setting, n = scene.setting, 5
     while True:
-        z_x, z_y = _z_scores(scene.r, n, rng)
+        z_x, z_y = _z_scores(float(scene.r), n, rng)
         xs = _measured(scene.mean_x, scene.sd_x, z_x, 2)
         ys = _measured(scene.mean_y, scene.sd_y, z_y, 2)
         xs, ys = map(list, zip(*sorted(zip(xs, ys, strict=True)), strict=True))
