@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
 
 from numpy.typing import NDArray
 
@@ -98,10 +98,14 @@ class PerUnit(Answer):
 
     ids: tuple[str, ...]
     """What each is called: its label, or else its pandas index or its row."""
-    columns: Mapping[str, NDArray[Any]]
-    """The values for each, in the order of the input's complete rows."""
     dropped: int
     """The number of rows left out."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def columns(self) -> Mapping[str, NDArray[Any]]:
+            """The values for each, in the order of the input's complete rows."""
 
     @property
     def n(self) -> int:

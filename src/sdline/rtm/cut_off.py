@@ -12,6 +12,8 @@ import numpy as np
 from sdline.core.distributions import normal_quantile
 from sdline.rtm.rows import Floats
 
+SUSPECT_SD_RATIO = 1.5
+"""Where only summaries are known, a second SD this many times the first suggests a cut-off."""
 _FEWEST_ROWS = 15
 _EXCEPTIONS = np.linspace(0, 0.05, 6)
 _STRAY = 2.5

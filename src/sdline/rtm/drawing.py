@@ -48,21 +48,30 @@ class Bar(NamedTuple):
     interval: Interval | None = None
 
 
-def split(bars: Sequence[Bar], scale: Scale, level: float) -> Panel:
-    """The first bar is the whole. Every bar starts at 0, so an interval is read against 0."""
-    reach = span(0, *(end for bar in bars for end in (bar.value, *(bar.interval or ()))))
-    across = axis("change in the mean, after minus before", scale.unit, reach)
+def bar_chart(bars: Sequence[Bar], across: Axis) -> Panel:
+    """From the top down, each under its name, with a whisker for any interval."""
     panel = Panel(across, Axis("", (0.6 - len(bars), 0.75), names={}))
     whisker = style.Stroke(style.INK, 2)
-    panel.level(-0.36, style.Stroke(style.DOTS, 0.8))
     for at, (name, value, color, interval) in enumerate(bars):
         sides = np.repeat([-0.2 - at, 0.2 - at], 2)
         panel.add(Area([0, value, value, 0], sides, color, id=f"bar-{at}"))
         panel.add(Line(0, [-at - 0.26, -at + 0.26], style.Stroke(style.INK, 1.2)))
-        text = f"{name}: {scale.signed(value)}"
         if interval is not None:
-            text += f" ({interval_name(level)} {scale.interval(interval)})"
             panel.add(Line(interval, -at, whisker, id="interval"))
             panel.add(Dots(interval, -at, None, 14, "tick", whisker))
-        panel.add(Heading(0.3 - at, text, style.INK if color == style.DOTS else color))
+        panel.add(Heading(0.3 - at, name, style.INK if color == style.DOTS else color))
+    return panel
+
+
+def parts_of_change(bars: Sequence[Bar], scale: Scale, level: float) -> Panel:
+    """The first bar is the whole. Every bar starts at 0, so an interval is read against 0."""
+
+    def with_value(bar: Bar) -> Bar:
+        ends = f" ({interval_name(level)} {scale.interval(bar.interval)})" if bar.interval else ""
+        return bar._replace(name=f"{bar.name}: {scale.signed(bar.value)}{ends}")
+
+    reach = span(0, *(end for bar in bars for end in (bar.value, *(bar.interval or ()))))
+    across = axis("change in the mean, after minus before", scale.unit, reach)
+    panel = bar_chart([*map(with_value, bars)], across)
+    panel.level(-0.36, style.Stroke(style.DOTS, 0.8))
     return panel

@@ -10,7 +10,7 @@ _SPREADS = np.array([0, *np.geomspace(0.01, 100, 13)])
 _MOST_USED = 100_000
 
 
-class Scatter(NamedTuple):
+class Overdispersion(NamedTuple):
     """A variance is `clustering` × (chance + `spread` × size²).
 
     For a count, chance and size are both its mean. Events that come in clusters raise the first
@@ -24,7 +24,7 @@ class Scatter(NamedTuple):
         return self.clustering * (chance + self.spread * size**2)
 
 
-def scatter_of(squares: Floats, chance: Floats, size: Floats) -> Scatter:
+def fit_overdispersion(squares: Floats, chance: Floats, size: Floats) -> Overdispersion:
     """From squared errors, by normal pseudo-likelihood: only the variance need be right."""
     if len(squares) > _MOST_USED:
         some = np.random.default_rng(0).integers(len(squares), size=_MOST_USED)
@@ -33,5 +33,5 @@ def scatter_of(squares: Floats, chance: Floats, size: Floats) -> Scatter:
     for spread in _SPREADS * np.median(chance / size**2):
         shape = chance + spread * size**2
         factor = max(float((squares / shape).mean()), 1e-200)
-        fits[np.log(shape).mean() + np.log(factor)] = Scatter(factor, float(spread))
+        fits[np.log(shape).mean() + np.log(factor)] = Overdispersion(factor, float(spread))
     return fits[min(fits)]

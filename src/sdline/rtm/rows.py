@@ -66,9 +66,10 @@ class Rows:
         """What to call each kept row: its label, or else its pandas index, or its row number."""
         index, positions = self.provenance.index, self.positions.tolist()
         index = [] if index is None or list(index) == positions else list(index)
-        given = self.labels.get("label") or index or [None] * len(kept)
-        rows = zip(given, positions, kept.tolist(), strict=True)
-        ids = tuple(label_text(label) or f"row {at}" for label, at, keep in rows if keep)
+        given = self.labels.get("label") or index
+        texts = map(label_text, given) if given else [""] * len(kept)
+        rows = zip(texts, positions, kept.tolist(), strict=True)
+        ids = tuple(text or f"row {at}" for text, at, keep in rows if keep)
         if "label" in self.labels and len(set(ids)) < len(ids):
             ((label, count),) = Counter(ids).most_common(1)
             raise SdlineError(
@@ -105,9 +106,9 @@ def label_text(label: Any) -> str:
     >>> [label_text(label) for label in (1.0, True, " a ", None, float("nan"))]
     ['1', 'True', 'a', '', '']
     """
-    text = str(label).strip()
     if isinstance(label, str):
-        return text
+        return label.strip()
+    text = str(label).strip()
     return "" if text in _MISSING_LABELS else text.removesuffix(".0")
 
 

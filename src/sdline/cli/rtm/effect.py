@@ -14,8 +14,8 @@ from sdline.cli.rtm.options import (
     Size,
     ask,
 )
-from sdline.rtm.treatment.designs import Method
 
+Method = Literal["curves", "line", "ancova"]
 Figure = Literal["path", "parts", "cloud", "lines", "mean", "counts", "sites"]
 _COUNTS = Parameter(group="Counts of events: each is a column, or one number for all")
 _LONG = Parameter(group="A long file, with a row for each unit and period")

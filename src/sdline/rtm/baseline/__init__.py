@@ -9,11 +9,12 @@ from sdline.core import formulas, validation
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.options import option
+from sdline.core.percentages import as_number
 from sdline.core.reliability import check_against_r, is_too_low
 from sdline.line.summary import Summary
 from sdline.relations.calculation import Calculation, q
 from sdline.rtm.baseline.result import Change, true_slope
-from sdline.rtm.cut_off import CutOff, find_cut_off
+from sdline.rtm.cut_off import SUSPECT_SD_RATIO, CutOff, find_cut_off
 from sdline.rtm.estimate import Estimate, exact_summaries
 from sdline.rtm.givens import (
     SAMPLE,
@@ -32,7 +33,6 @@ from sdline.rtm.scales import different_scales
 from sdline.sources.files.options import NO_OPTIONS, ReadOptions
 
 _RELIABILITIES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
-_SUSPECT_SD_RATIO = 1.5
 
 
 def change(
@@ -65,7 +65,8 @@ def change(
     """
     typed = read_givens(givens or {}, (*SAMPLE, "reliability", "error_sd"))
     reliability = either("reliability", reliability, typed)
-    error_sd, level = either("error_sd", error_sd, typed), validation.level(level)
+    error_sd = either("error_sd", as_number("error_sd", error_sd), typed)
+    level = validation.level(level)
     summaries = {name: value for name, value in typed.items() if name in SAMPLE}
     require_one_source(before, data, None if givens is None else summaries)
     if summaries:
@@ -120,11 +121,7 @@ def change(
         r_change_baseline=found["correlation"],
         r_from_arithmetic=found["with_equal_SDs"],
         crude=crude,
-        blomqvist=Estimate(found["true_slope"], crude.se / reliability, n - 2)
-        if reliability
-        else None,
         reliability=reliability,
-        slope_from_error=None if reliability is None else reliability - 1,
         plausible_reliabilities=tuple(
             each for each in _RELIABILITIES if not is_too_low((each,), *overall)
         ),
@@ -216,7 +213,7 @@ def _findings(ratio: float, cut_off: CutOff | None) -> Iterator[Finding]:
             "group is taken as picked for its baseline. If it was not, give "
             f"{option('unselected', True)}.",
         )
-    elif ratio > _SUSPECT_SD_RATIO:
+    elif ratio > SUSPECT_SD_RATIO:
         yield Finding(
             "selected_sample",
             "The second SD is much larger than the first, as it is in a group picked for its "

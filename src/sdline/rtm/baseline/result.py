@@ -45,12 +45,8 @@ class Change(Answer):
     """What that correlation would be, at this r, if the spread had not changed."""
     crude: Estimate
     """The slope of change on baseline, as it looks."""
-    blomqvist: Estimate | None
-    """The slope of true change on true baseline, where the reliability is known."""
     reliability: float | None
     """Of the baseline, before any selection."""
-    slope_from_error: float | None
-    """The crude slope that measurement error alone would give."""
     plausible_reliabilities: tuple[float, ...]
     """Round values to try where it is unknown, less those that r rules out."""
     selected: bool
@@ -84,6 +80,16 @@ class Change(Answer):
     blomqvist_se = Part[float | None]("blomqvist.se", "That slope's standard error.")
     blomqvist_ci = Part[Interval | None]("blomqvist.interval", "That slope's interval.")
     blomqvist_p = Part[float | None]("blomqvist.p", "That slope's p, against 0.")
+
+    @property
+    def blomqvist(self) -> Estimate | None:
+        """The slope of true change on true baseline, where the reliability is known."""
+        return None if self.reliability is None else self.slope_at(self.reliability)
+
+    @property
+    def slope_from_error(self) -> float | None:
+        """The crude slope that measurement error alone would give."""
+        return None if self.reliability is None else self.reliability - 1
 
     def slope_at(self, reliability: float) -> Estimate:
         """Blomqvist's slope at any reliability; at 1, the crude slope."""

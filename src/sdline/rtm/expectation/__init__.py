@@ -3,26 +3,25 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
-
-import numpy as np
+from functools import cache
+from typing import Any
 
 from sdline.core import distributions, formulas, validation
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.options import option
+from sdline.core.percentages import as_number
 from sdline.line.summary import Summary
-from sdline.relations.calculation import Calculation, q
-from sdline.relations.expressions import symbol
-from sdline.rtm.cut_off import find_cut_off
-from sdline.rtm.expectation.normal_zone import NormalZone
+from sdline.rtm.cut_off import SUSPECT_SD_RATIO, find_cut_off
 from sdline.rtm.expectation.observed import as_observed
 from sdline.rtm.expectation.result import MOST_BASELINES, Expectation
+from sdline.rtm.expectation.screening import Screening
 from sdline.rtm.givens import (
     SUMMARIES,
     Givens,
     Population,
     Share,
+    both_sources,
     either,
     location,
     population_of,
@@ -32,13 +31,10 @@ from sdline.rtm.givens import (
 )
 from sdline.rtm.pairs import fit_pairs
 from sdline.rtm.scales import different_scales, no_change
-from sdline.rtm.selection import Selection, selection_of
+from sdline.rtm.selection import selection_of
 from sdline.sources.files.options import NO_OPTIONS, ReadOptions
 
-_FARTHEST_Z = 1e6
 _RARE = 1e-4
-_SUSPECT_SD_RATIO = 1.5
-_NUDGE = 1e-5
 _CUT_OFF = Finding(
     "selected_sample",
     "These rows seem to be cut off at an entry threshold already. If so, the answer is too small: "
@@ -49,7 +45,6 @@ _NO_CHANGE: dict[str, Any] = {
     **dict.fromkeys(("sd_change", "share_leaving")),
     "rtm_change_by_baselines": {},
 }
-_MEAN_OF_ZONE = (symbol("φ(A)") - symbol("φ(B)")) / (symbol("Φ(B)") - symbol("Φ(A)"))
 
 
 def expect(
@@ -91,8 +86,7 @@ def expect(
     line = pairs = None
     if isinstance(population, Population | Summary) or typed.keys() - {"x"}:
         if data is not None:
-            named = f"{data[0]!r} is not NAME=VALUE. " if isinstance(data, list) and data else ""
-            raise SdlineError(f"{named}Give a file or summaries, but not both.")
+            raise both_sources(data)
         refuse_file_options(reading, before=before, after=after)
     elif data is not None or not (after is None or isinstance(after, str)):
         before = either(
@@ -121,29 +115,34 @@ def expect(
         )
     level, baselines = validation.level(level), validation.count("baselines", baselines, 1)
     validation.between("baselines", baselines, 1, MOST_BASELINES)
-    under = None if under is None else validation.positive("under", under)
+    under = None if under is None else validation.positive("under", as_number("under", under))
     group_size = None if group_size is None else validation.count("group_size", group_size, 1)
     group_mean = None if group_mean is None else location("group_mean", group_mean)
     r, sd_y = population.r, population.sd_y
     if r < 0 and (baselines > 1 or under is not None):
         raise SdlineError(f"r is {r:g}; averaging baselines needs an r of 0 or more.", about="r")
-    plan = _Plan(population.mean_x, population.sd_x, sd_y, r, baselines, selection, group_mean)
+    screening = Screening(
+        population.mean_x, population.sd_x, sd_y, r, baselines, selection, group_mean
+    )
 
+    @cache
     def with_baselines(count: int) -> float:
-        return plan._replace(baselines=count).rtm_change()
+        return screening._replace(baselines=count).rtm_change()
 
-    work = plan.calculate(population.mean_y, same_scale=not scales)
+    work = screening.calculate(population.mean_y, same_scale=not scales)
     sd, slope, rtm_change = work.values["SD"], work.values["slope"], with_baselines(baselines)
     trend, z = population.mean_y - population.mean_x, distributions.normal_critical(level)
-    se = None if population.n is None else plan.centred().rtm_change_se(population.n)
-    counts = range(1, MOST_BASELINES + 1) if under else ()
-    needed = next((count for count in counts if abs(with_baselines(count)) <= (under or 0)), None)
+    se = None if population.n is None else screening.centred().rtm_change_se(population.n)
+    needed = None
+    if under is not None:  # each is tried, since more baselines can overshoot
+        counts = range(1, MOST_BASELINES + 1)
+        needed = next((count for count in counts if abs(with_baselines(count)) <= under), None)
     shown = sorted({1, 2, 3, 4, baselines, needed or 1}) if r >= 0 else [1]
     r_baseline = min(1.0, work.values["R"])
     scatter = formulas.rms_error(sd_y, formulas.rms_ratio(r_baseline))
     zone = share = leaving = sd_before = sd_after = sd_change = r_selected = None
     if selection is not None:
-        zone, part = selection.zone_of_normal(plan.mean, sd), plan.normal_zone(sd)
+        zone, part = selection.zone_of_normal(screening.mean, sd), screening.normal_zone(sd)
         ends = (formulas.z_score(end, population.mean_y, sd_y) for end in zone)
         share, leaving = part.share, part.share_outside(r_baseline, *ends)
         sd_before = sd * math.sqrt(part.variance)
@@ -187,7 +186,7 @@ def expect(
     )
     if pairs and group_mean is None and baselines == 1 and under is None:
         found = as_observed(found, pairs)
-    notes = [*_findings(plan, found, has_rows=pairs is not None), *found.findings]
+    notes = [*_findings(found, has_rows=pairs is not None), *found.findings]
     if line and pairs:
         found = replace(found, provenance=replace(line.provenance, index=None))
         notes = [*line.notes, *notes, *([_CUT_OFF] if find_cut_off(*pairs) else [])]
@@ -197,117 +196,31 @@ def expect(
     return replace(found, findings=tuple(notes))
 
 
-class _Plan(NamedTuple):
-    """A population, and how a group is picked from the mean of its baseline readings."""
-
-    mean: float
-    sd_x: float
-    sd_y: float
-    r: float
-    baselines: int
-    selection: Selection | None
-    group_mean: float | None
-
-    def calculate(self, mean_y: float, *, same_scale: bool = True) -> Calculation:
-        """SD and R are those of the mean of the baselines, which for one are sd_x and r."""
-        work = Calculation(mean_x=self.mean, mean_y=mean_y, sd_x=self.sd_x, sd_y=self.sd_y)
-        work.values |= {"r": self.r, "R": self.r, "SD": self.sd_x, "m": self.baselines}
-        r, sd = (q.r, q.sd_x) if self.baselines == 1 else (q.R, q.SD)
-        if self.baselines > 1:
-            work.step(
-                f"The SD of the mean of m = {self.baselines} baselines, and its r with after",
-                "Averaging shrinks the luck in a reading, but not the lasting part.",
-            )
-            work.find("SD", q.sd_x * formulas.sqrt(q.r + (1 - q.r) / q.m))
-            work.find("R", q.r * q.sd_x / q.SD)
-        work.locate(work.values["SD"], "mean_x", "mean_y", "mean_before", "mean_after")
-        if self.group_mean is None:
-            work.step(
-                "Where the selected start",
-                "A and B are the zone's ends in SDs from the mean. φ is the height of the normal "
-                "curve, and Φ the area to its left.",
-            )
-            part = self.normal_zone(work.values["SD"])
-            work.state("A", part.low)
-            work.state("B", part.high)
-            work.state("mean_z", part.mean, _MEAN_OF_ZONE)
-            work.find("lead", q.mean_z * sd)
-            work.find("mean_before", q.mean_x + q.lead)
-        else:
-            work.step("Where the group starts")
-            work.state("mean_before", self.group_mean)
-            work.find("lead", q.mean_before - q.mean_x)
-        work.step("How much of a lead lasts")
-        work.find("slope", formulas.slope(r, sd, q.sd_y))
-        work.step("Where they end up")
-        work.find("mean_after", formulas.height(q.slope, q.lead, q.mean_y))
-        if same_scale:
-            work.find("regression", (q.slope - 1) * q.lead)
-        return work
-
-    def normal_zone(self, sd: float) -> NormalZone:
-        assert self.selection is not None
-        zone = self.selection.zone_of_normal(self.mean, sd)
-        low, high = (formulas.z_score(end, self.mean, sd) for end in zone)
-        if low > _FARTHEST_Z or high < -_FARTHEST_Z or low == high:
-            raise SdlineError(
-                "Nobody is selected: the zone is too thin, or over a million SDs from the mean. "
-                "Check the cut-offs and their units."
-            )
-        return NormalZone(low, high)
-
-    def rtm_change(self) -> float:
-        return float(self.calculate(self.mean).values["regression"])
-
-    def centred(self) -> "_Plan":
-        """Measured from the mean, so that a small move of it is not lost to rounding."""
-
-        def moved(value: float | None) -> float | None:
-            return None if value is None else value - self.mean
-
-        old = self.selection
-        selection = old and replace(old, below=moved(old.below), above=moved(old.above))
-        return self._replace(mean=0.0, selection=selection, group_mean=moved(self.group_mean))
-
-    def rtm_change_se(self, n: int) -> float:
-        """The delta method, for summaries of n unselected normal pairs. Equal SDs move as one."""
-        scales = {"mean": self.sd_x, "sd_x": self.sd_x, "sd_y": self.sd_y, "r": 1 - self.r**2}
-
-        def nudged(name: str, by: float) -> float:
-            return self._replace(**{name: getattr(self, name) + by * scales[name]}).rtm_change()
-
-        rises = [nudged(name, _NUDGE) - nudged(name, -_NUDGE) for name in scales]
-        gradient = np.array(rises) / (2 * _NUDGE)
-        r, shared = self.r, 1 if self.sd_x == self.sd_y else self.r**2
-        covariance = np.array([[2, 0, 0, 0], [0, 1, shared, r], [0, shared, 1, r], [0, r, r, 2]])
-        return math.sqrt(max(0, gradient @ covariance @ gradient) / (2 * n))
-
-
-def _findings(plan: _Plan, found: Expectation, *, has_rows: bool) -> Iterator[Finding]:
+def _findings(found: Expectation, *, has_rows: bool) -> Iterator[Finding]:
     zone, share = found.zone, found.share_selected
-    cutoffs = plan.selection.cutoffs if plan.selection else (-math.inf, math.inf)
-    holds_mean = any(map(math.isfinite, cutoffs)) and cutoffs[0] <= plan.mean <= cutoffs[1]
+    cutoffs = found.selection.cutoffs if found.selection else (-math.inf, math.inf)
+    holds_mean = any(map(math.isfinite, cutoffs)) and cutoffs[0] <= found.mean_x <= cutoffs[1]
     if holds_mean and not has_rows:
         yield Finding(
             "selected_sample",
-            f"The population's mean, {plan.mean:g}, lies inside the selected zone. If these are "
+            f"The population's mean, {found.mean_x:g}, lies inside the selected zone. If these are "
             "the selected group's own summaries, the answer is far too small: use those of "
             "everyone who was screened.",
         )
-    elif plan.sd_y > _SUSPECT_SD_RATIO * plan.sd_x and found.same_scale and not has_rows:
+    elif found.sd_y > SUSPECT_SD_RATIO * found.sd_x and found.same_scale and not has_rows:
         yield Finding(
             "selected_sample",
             "The second SD is much larger than the first, as it is within a selected group. Make "
             "sure that these summaries describe everyone who was screened.",
         )
-    outward = (found.rtm_change or 0) * (found.mean_before - plan.mean) > 0
+    outward = (found.rtm_change or 0) * (found.mean_before - found.mean_x) > 0
     if found.slope > 1 and found.same_scale and (outward or not has_rows):
         yield Finding(
             "spreading",
             "The population spreads out so much that the group moves away from the mean in these "
             "units, though it still moves toward it in SDs.",
         )
-    if zone and plan.group_mean is not None and not zone[0] <= plan.group_mean <= zone[1]:
+    if zone and found.group_mean is not None and not zone[0] <= found.group_mean <= zone[1]:
         yield Finding("zone", "The group's mean lies outside the selected zone. Check both.")
     if share is not None and share < _RARE and found.basis != "rows":
         yield Finding(

@@ -35,10 +35,10 @@ class NormalZone:
         self.ends = max(low - self.peak, -reach), min(high - self.peak, reach)
         offsets, weights = self._nodes(())
         height = math.exp(-(self.peak**2) / 2) / math.sqrt(2 * math.pi)
-        self.share = min(1.0, height * float(weights.sum()))
-        offset = float(np.average(offsets, weights=weights))
+        total = float(weights.sum())
+        self.share, offset = min(1.0, height * total), float(weights @ offsets) / total
         self.mean = 0.0 if low == -high else self.peak + offset
-        self.variance = float(np.average((offsets - offset) ** 2, weights=weights))
+        self.variance = float(weights @ (offsets - offset) ** 2) / total
 
     def share_outside(self, r: float, low: float, high: float) -> float:
         """Of the zone, the share whose second z-score, correlated `r`, is not in low to high."""
@@ -62,6 +62,6 @@ class NormalZone:
         first, last = self.ends
         edges = np.array(sorted({first, last, *(at for at in (0, *breaks) if first < at < last)}))
         nodes, weights = _gauss_legendre()
-        halves = np.diff(edges)[:, None] / 2
+        halves = (edges[1:] - edges[:-1])[:, None] / 2
         offsets = (edges[:-1, None] + halves * (1 + nodes)).ravel()
         return offsets, (halves * weights).ravel() * np.exp(-offsets * (self.peak + offsets / 2))

@@ -141,19 +141,21 @@ class Expectation(Answer):
                 title = "Where this group's second mean should be, untreated"
             caption = "With no treatment, a group picked for its first value lands on the blue dot."
             return Figure([_cloud(self, Scale(self.sd_y / 2))], title, caption)
-        if self.basis == "rows" and kind == "cloud":
-            caption = (
+        moves = f"{'rise' if change > 0 else 'fall'} by {scale.amount(abs(change))}"
+        title = f"Untreated, this group's mean should {moves if change else 'stay put'}"
+        if kind == "cloud":
+            of_rows = (
                 "The blue dot is what the selected rows did, and the line is that of all rows."
             )
-        moves = f"{'rise' if change > 0 else 'fall'} by {scale.amount(abs(change))}"
+            return Figure(
+                [_cloud(self, scale)], title, of_rows if self.basis == "rows" else caption
+            )
         bars = [
             Bar("Expected change", change, style.MUTED),
             Bar("General trend", self.trend, style.DOTS),
             Bar("Regression to the mean", self.rtm_change, EXPECTED, self.rtm_change_ci),
         ]
-        panel = drawing.split(bars, scale, self.level) if kind == "parts" else _cloud(self, scale)
-        title = f"Untreated, this group's mean should {moves if change else 'stay put'}"
-        return Figure([panel], title, caption)
+        return Figure([drawing.parts_of_change(bars, scale, self.level)], title, caption)
 
 
 def _assumed(e: Expectation) -> str:

@@ -109,7 +109,7 @@ def funnel(result: "Shrunk") -> Figure:
         z, unit = distributions.normal_critical(level), model.unit_variance(mean + np.array([0.0]))
         skew = {"beta_binomial": 1 - 2 * mean, "gamma_poisson": 1}.get(result.method, 0)
         ends = mean + np.outer([-z, z], np.sqrt(unit / 10**at)) + skew * (z * z - 1) / 6 / 10**at
-        # With under a few events expected, none at all is no surprise.
+        # With under a few events expected, none at all is no z_score.
         few = mean * 10**at < z * z / 2, (1 - mean) * 10**at < z * z / 2
         ends = np.where(
             np.array(few) & np.isfinite(model.RANGE)[:, None], np.c_[[*model.RANGE]], ends

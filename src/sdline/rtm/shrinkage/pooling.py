@@ -12,8 +12,8 @@ import numpy as np
 
 from sdline.core import distributions
 from sdline.core.errors import SdlineError
+from sdline.rtm.overdispersion import Overdispersion, fit_overdispersion
 from sdline.rtm.rows import Floats
-from sdline.rtm.scatter import Scatter, scatter_of
 from sdline.rtm.shrinkage.priors import Model
 
 _ROUNDS = 3
@@ -46,7 +46,7 @@ class History:
 
 class Pooled(NamedTuple):
     history: History
-    scatter: Scatter
+    scatter: Overdispersion
     sized: bool
     """Whether the sizes are known, so that nothing can be steadier than chance."""
     raw: Floats
@@ -76,11 +76,11 @@ def pool(model: type[Model], rates: Floats, sizes: Floats, *, sized: bool) -> Po
     hidden = (1 - sizes * history.factors / standard[:, None]) * (1 - sizes / sizes.sum(axis=0))
     squares = ((rates - history.expected(values)) ** 2 / np.maximum(hidden, 1e-9))[repeated]
 
-    def noise_at(centres: Floats) -> tuple[Scatter, Floats, Floats]:
+    def noise_at(centres: Floats) -> tuple[Overdispersion, Floats, Floats]:
         means = model.inside(history.expected(centres), mean)
         unit = model.unit_variance(means)
         chance = unit / safe
-        scatter = scatter_of(squares, chance[repeated], unit[repeated])
+        scatter = fit_overdispersion(squares, chance[repeated], unit[repeated])
         noise = np.maximum(scatter.variance(chance, unit), sized * chance)
         return scatter, (shares**2 * noise).sum(axis=1), (shares**2 * chance).sum(axis=1)
 
@@ -125,7 +125,7 @@ def _with_levels(model: type[Model], rates: Floats, sizes: Floats) -> History:
 def forecast(pooled: Pooled, mean: float, sd: float, level: float) -> tuple[Floats, Floats, Floats]:
     """Each unit's next value, its variance, and the size that is assumed: that of its last period.
 
-    The latest periods are each foretold from those before them. That shows how fast old periods
+    The latest periods are each forecast from those before them. That shows how fast old periods
     go stale, and how wide an interval must be to hold `level` of what really followed.
     """
     history, count = pooled.history, pooled.history.rates.shape[1]
@@ -143,7 +143,7 @@ def forecast(pooled: Pooled, mean: float, sd: float, level: float) -> tuple[Floa
     widening *= 1 + 0.5 / min(max(count - 1, 1), _TRIED_PERIODS)
     last = count - 1 - (history.sizes[:, ::-1] > 0).argmax(axis=1)
     sizes = history.sizes[np.arange(len(last)), last]
-    centre, variance = _foretold(pooled, count, sizes, discount, mean, sd)
+    centre, variance = _forecast_of(pooled, count, sizes, discount, mean, sd)
     return centre, widening * variance, sizes
 
 
@@ -153,13 +153,13 @@ def _errors(pooled: Pooled, discount: float, mean: float, sd: float) -> Floats:
     for at in range(1, history.rates.shape[1])[-_TRIED_PERIODS:]:
         sizes = history.sizes[:, at]
         known = (sizes > 0) & history.sizes[:, :at].any(axis=1)
-        centre, variance = _foretold(pooled, at, np.where(known, sizes, 1), discount, mean, sd)
+        centre, variance = _forecast_of(pooled, at, np.where(known, sizes, 1), discount, mean, sd)
         each = (values[known] for values in (history.rates[:, at], centre, variance))
-        errors.append(abs(history.model.surprise(*each)))
+        errors.append(abs(history.model.z_score(*each)))
     return np.concatenate(errors)
 
 
-def _foretold(
+def _forecast_of(
     pooled: Pooled, at: int, sizes: Floats, discount: float, mean: float, sd: float
 ) -> tuple[Floats, Floats]:
     """Period `at`, from those before it, at the general level of the last that had events."""

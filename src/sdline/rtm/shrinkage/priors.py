@@ -67,7 +67,7 @@ class Model(ABC):
         return np.ones_like(mean)
 
     @staticmethod
-    def surprise(value: Floats, mean: Floats, variance: Floats) -> Floats:
+    def z_score(value: Floats, mean: Floats, variance: Floats) -> Floats:
         """A z score, on a scale on which such values are near normal."""
         return (value - mean) / np.sqrt(variance)
 
@@ -95,7 +95,7 @@ class Model(ABC):
     def interval(mean: Floats, variance: Floats, level: float) -> Ends: ...
 
     def fit(self, level: float) -> Posterior:
-        best = _peak(self.log_likelihood, self.start)
+        best = _maximize(self.log_likelihood, self.start)
         (work, variance), peak = self.posterior(*best), self.log_likelihood(*best)
         # The prior is itself uncertain: move each parameter by its standard error, and add that.
         for direction in np.eye(2):
@@ -110,7 +110,7 @@ class Model(ABC):
         )
 
 
-def _peak(height: Callable[..., float], start: tuple[float, float]) -> Floats:
+def _maximize(height: Callable[..., float], start: tuple[float, float]) -> Floats:
     """Newton's method on differences, which needs a third of the simplex method's passes."""
     low, high = np.transpose(_BOUNDS)
     at: Floats = np.clip(start, 0.9 * low, 0.9 * high)
@@ -206,7 +206,7 @@ class BetaBinomial(_Counted):
         return mean * (1 - mean)
 
     @staticmethod
-    def surprise(value: Floats, mean: Floats, variance: Floats) -> Floats:
+    def z_score(value: Floats, mean: Floats, variance: Floats) -> Floats:
         gap = np.arcsin(np.sqrt(value)) - np.arcsin(np.sqrt(mean))
         z: Floats = 2 * gap * np.sqrt(mean * (1 - mean) / variance)
         return z
@@ -247,7 +247,7 @@ class GammaPoisson(_Counted):
         return mean
 
     @staticmethod
-    def surprise(value: Floats, mean: Floats, variance: Floats) -> Floats:
+    def z_score(value: Floats, mean: Floats, variance: Floats) -> Floats:
         z: Floats = 2 * (np.sqrt(value) - np.sqrt(mean)) * np.sqrt(mean / variance)
         return z
 

@@ -1,9 +1,11 @@
 """`Shrunk`, with its words."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sdline.core.options import option
 from sdline.rtm.answer import PerUnit, Scale, interval_name
@@ -53,6 +55,8 @@ class Shrunk(PerUnit):
         "funnel": "Luck alone would keep most units inside the funnel, which narrows as data grow.",
     }
 
+    columns: Mapping[str, NDArray[Any]]
+    """The values for each unit by name, in the order of the input's complete rows."""
     method: Method
     """The model: "kelley", "normal", "beta_binomial" or "gamma_poisson"."""
     prior_mean: float

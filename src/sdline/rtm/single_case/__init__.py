@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from sdline.core import distributions, formulas, validation
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
-from sdline.core.formulas import Value
 from sdline.core.options import option
 from sdline.core.provenance import NO_PROVENANCE
 from sdline.core.reliability import check_against_r
@@ -32,14 +31,12 @@ from sdline.rtm.givens import (
 from sdline.rtm.pairs import Pairs, fit_pairs, pairs_in
 from sdline.rtm.rows import Floats, left_out, read_pairs
 from sdline.rtm.scales import different_scales, no_change
-from sdline.rtm.single_case.norms import Norm, VaryingSpread, varying_spread
+from sdline.rtm.single_case.norms import Norm, VaryingSpread, share_intervals, varying_spread
 from sdline.rtm.single_case.result import Case, Cases
 from sdline.sources.files.options import NO_OPTIONS, ReadOptions, is_file_source
 
 MOST_PEOPLE = 100_000
 _FAR_SDS = 3
-_NORMAL_DF = 10**4
-_FARTHEST_Z = 1e3
 
 
 def case(
@@ -123,6 +120,7 @@ def case(
     if is_one:
         x, y = np.array([location("x", before)]), np.array([location("y", after)])
         work, values, notes = _test(controls, spread, x, y, index_reliability)
+        values["share_below_ci"] = share_intervals(work.values, controls.level)
         person: dict[str, Any] = {
             name: tuple(each[0].tolist()) if each.ndim > 1 else each.item()
             for name, each in values.items()
@@ -147,7 +145,7 @@ def case(
     return Cases(
         **shared,
         ids=rows.ids(kept),
-        columns=values,
+        _tests=values,
         dropped=dropped,
         calculation=work,
         provenance=rows.provenance_of(kept),
@@ -225,7 +223,6 @@ def _test(
             "line holds that far."
         )
         notes.append(Finding("extrapolation", message))
-    shares = _share_intervals((y - predicted) / scatter, leverage, df, level)
     ends = Norm(predicted, scatter, leverage, df).band(level)
     critical = distributions.normal_critical(level)
     columns = {
@@ -240,7 +237,6 @@ def _test(
         "t": t,
         "p": p,
         "share_below": distributions.t_cdf(t, df),
-        "share_below_ci": shares,
         "reliable_change_index": index,
     }
     return work, {name: each for name, each in columns.items() if each is not None}, notes
@@ -270,19 +266,3 @@ def _varying_steps(work: Calculation, spread: VaryingSpread) -> None:
     work.state("residual_SD", norm.scatter)
     work.state("leverage", norm.leverage)
     work.state("df", norm.df)
-
-
-def _share_intervals(z: Floats, leverage: Value, df: Value, level: float) -> Floats:
-    """The noncentral t gives an interval for the true z, and so for the share below it."""
-    z, root = np.clip(z, -_FARTHEST_Z, _FARTHEST_Z)[:, None], np.sqrt(leverage)[:, None]
-    df = np.broadcast_to(df, len(z))[:, None]
-    margin = distributions.normal_critical(level) * np.sqrt(root**2 + z**2 / (2 * df))
-    ends = z + margin * np.array([-1, 1])
-    # The noncentral t is slow where it is not needed: it is normal, or the share is 0 or 1.
-    exact = (abs(z[:, 0]) - 2 * margin[:, 0] < 40) & (df[:, 0] <= _NORMAL_DF)
-    if exact.any():
-        tails = np.array([1 + level, 1 - level]) / 2
-        t = z[exact] / root[exact]
-        ends[exact] = distributions.noncentrality(t, df[exact], tails) * root[exact]
-    shares: Floats = distributions.normal_cdf(ends)
-    return shares

@@ -1,5 +1,6 @@
 """What controls with a given first score do the second time: its centre and its spread."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ from sdline.rtm.pairs import Pairs
 from sdline.rtm.rows import Floats
 
 FEWEST_ROWS, FEWEST_SCORES = 10, 3
+_NORMAL_DF = 10**4
+_FARTHEST_Z, _CERTAIN_Z = 1e3, 40
 _KNOTS = 200
 _FLAT_BEYOND = 2  # a parabola would run away where there are few controls
 _ROUNDS, _DAMPING, _SETTLED = 60, 0.7, 1e-6
@@ -105,6 +108,26 @@ def varying_spread(pairs: Pairs | None) -> VaryingSpread | None:
     if pairs is None or len(pairs.x) < FEWEST_ROWS or len(np.unique(pairs.x)) < FEWEST_SCORES:
         return None
     return VaryingSpread(pairs)
+
+
+def share_intervals(test: Mapping[str, Value], level: float) -> Floats:
+    """The noncentral t gives an interval for each true z, and so for the share below it."""
+    z = (test["y"] - test["predicted"]) / test["residual_SD"]
+    z, root, df, side = np.broadcast_arrays(
+        np.clip(z, -_FARTHEST_Z, _FARTHEST_Z)[:, None],
+        np.sqrt(test["leverage"])[:, None],
+        np.reshape(test["df"], (-1, 1)),
+        [-1, 1],
+    )
+    margin = distributions.normal_critical(level) * np.sqrt(root**2 + z**2 / (2 * df))
+    ends = z + side * margin
+    # The noncentral t is slow where it is not needed: it is normal, or the share is 0 or 1.
+    is_inner = side * z < 0
+    exact = (abs(z) - 2 * margin * is_inner < _CERTAIN_Z) & (df <= _NORMAL_DF)
+    below = (1 - side[exact] * level) / 2
+    ends[exact] = distributions.noncentrality((z / root)[exact], df[exact], below) * root[exact]
+    shares: Floats = distributions.normal_cdf(ends)
+    return shares
 
 
 def _quadratic(rows: Floats, matrix: Value) -> Floats:

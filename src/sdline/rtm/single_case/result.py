@@ -1,11 +1,13 @@
 """`Case` and `Cases`, with their words and their figures."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sdline.core import distributions
 from sdline.core.formulas import Value
@@ -16,7 +18,13 @@ from sdline.rtm import drawing
 from sdline.rtm.answer import Answer, PerUnit, Scale, interval_name
 from sdline.rtm.drawing import EXPECTED, SELECTED, axis
 from sdline.rtm.rows import Floats
-from sdline.rtm.single_case.norms import FEWEST_ROWS, Norm, VaryingSpread, even_norm
+from sdline.rtm.single_case.norms import (
+    FEWEST_ROWS,
+    Norm,
+    VaryingSpread,
+    even_norm,
+    share_intervals,
+)
 from sdline.views.document import Document, Facts, Paragraph, Table, Working
 from sdline.views.figures import style
 from sdline.views.figures.figure import Figure
@@ -149,15 +157,27 @@ class Case(_Norms):
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Cases(_Norms, PerUnit):
-    """Many people, each tested as a `Case` is. `columns` has the values of `Case`, by name."""
+    """Many people, each tested as a `Case` is."""
 
     _KEYS = "n dropped n_changed spread_varies same_scale level"
     _CAPTIONS = _CAPTIONS
 
+    _tests: Mapping[str, NDArray[Any]]
+
+    @cached_property
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """The values of `Case` by name, for each person in the order of the complete rows."""
+        # These intervals take far longer than all the rest, and the words do without them.
+        values = {
+            **self._tests,
+            "share_below_ci": share_intervals(self.calculation.values, self.level),
+        }
+        return {name: values[name] for name in Case._KEYS.split() if name in values}
+
     @property
     def n_changed(self) -> int:
         """How many changed more than retesting alone explains."""
-        return int(self.columns["changed"].sum())
+        return int(self._tests["changed"].sum())
 
     @property
     def people(self) -> list[dict[str, Any]]:
@@ -168,7 +188,7 @@ class Cases(_Norms, PerUnit):
         return super().quantities() | {"people": self.people}
 
     def _most_unusual(self, count: int) -> list[int]:
-        order = np.lexsort((-abs(self.columns["t"]), self.columns["p"]))
+        order = np.lexsort((-abs(self._tests["t"]), self._tests["p"]))
         places: list[int] = order[:count].tolist()
         return places
 
@@ -179,7 +199,7 @@ class Cases(_Norms, PerUnit):
         return number(self.n * (1 - self.level), 2, whole=False)
 
     def _words(self) -> Document:
-        scale, each = Scale(self.controls.sd_y), self.columns
+        scale, each = Scale(self.controls.sd_y), self._tests
         verdicts = np.where(each["residual"] > 0, "higher", "lower")
         verdicts = np.where(each["changed"], verdicts, "unclear")
         higher, lower = (np.sum(verdicts == side) for side in ("higher", "lower"))
@@ -213,7 +233,7 @@ class Cases(_Norms, PerUnit):
         return self.calculation.working(at, self.ids[at])
 
     def _draw(self, kind: str, caption: str) -> Figure:
-        x, y, changed = (self.columns[name] for name in ("x", "y", "changed"))
+        x, y, changed = (self._tests[name] for name in ("x", "y", "changed"))
         panel = _band(self, x, y)
         panel.add(Points(x[~changed], y[~changed], color=style.DOTS, id="unchanged"))
         panel.add(Points(x[changed], y[changed], color=SELECTED, id="changed"))

@@ -31,6 +31,7 @@ from sdline.rtm.treatment import comparison, figures, words
 from sdline.rtm.treatment.counts import count_effect
 from sdline.rtm.treatment.counts_result import CountEffect
 from sdline.rtm.treatment.designs import Method, Plan, from_rows, refuse_unused
+from sdline.rtm.treatment.groups import merged
 from sdline.rtm.treatment.parts import Parts
 from sdline.rtm.treatment.units import Who, columns_of, read_long, read_wide
 from sdline.sources.files.options import NO_OPTIONS, ReadOptions
@@ -275,7 +276,7 @@ def _arms_of(pairs: Sequence[tuple[str, str]]) -> tuple[Summary, Summary | None]
 
 def _no_scatter(found: Parts) -> Iterator[Finding]:
     """An exact fit, as a few tied values can give by chance, leaves an interval of no width."""
-    everyone = found.treated.merge(found.untreated) if found.untreated else found.treated
+    everyone = merged(found.treated, found.untreated) if found.untreated else found.treated
     if found.by_mean is not None:
         scatter = found.by_mean.residual_sd
     else:

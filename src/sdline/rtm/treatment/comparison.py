@@ -15,18 +15,13 @@ from sdline.relations.calculation import Calculation, q
 from sdline.relations.expressions import symbol
 from sdline.rtm.estimate import Estimate, Spanning, widened
 from sdline.rtm.rows import Floats
-from sdline.rtm.treatment.groups import (
-    controls_trend,
-    gap_at_slope,
-    moments_of,
-    rounding_of,
-)
+from sdline.rtm.treatment.groups import controls_trend, gap_at_slope, moments_of, rounding_of
 from sdline.rtm.treatment.history import History
 from sdline.rtm.treatment.parts import (
     Alternative,
     Counterfactual,
     Design,
-    Pairs,
+    MarkedPairs,
     Parts,
     observe,
     split,
@@ -36,6 +31,7 @@ from sdline.rtm.treatment.regression import SMALL_GROUP, Fit, Regressions
 _DRAWN_POINTS = 200
 _MOST_SORTED = 20_000
 _CLEAR_T = 2
+_GAP = "The treated group's mean after, less what the regression predicts for it"
 
 
 class Step(NamedTuple):
@@ -51,7 +47,7 @@ class Step(NamedTuple):
 
 def compare(
     history: History,
-    pairs: Pairs,
+    pairs: MarkedPairs,
     groups: tuple[Moments, Moments],
     method: str,
     population_mean: float | None,
@@ -63,7 +59,17 @@ def compare(
     treated, untreated = groups
     everyone, work = treated.merge(untreated), observe(treated)
     regressions = Regressions(history.terms(), pairs.after, pairs.treated)
-    estimate, predicted, fits = _estimate(regressions, method, work, lasting)
+    gaps = {name: _textbook(regressions, name) for name in ("line", "ancova")}
+    if method == "curves":
+        estimate, used, curves = _over_curves(regressions, work, lasting)
+        gaps = {name: used.estimate(fit) for name, fit in curves.items()} | gaps
+        predicted = np.mean([fit.predicted for fit in curves.values()], axis=0)
+    else:
+        estimate, predicted = gaps[method], getattr(regressions, method).predicted
+        work.step(_GAP)
+        work.state("effect", estimate.value)
+    if isinstance(estimate, Spanning):
+        gaps["difference_in_differences"] = estimate.rival
     estimate = replace(estimate, se=max(estimate.se, rounding_of(everyone)))
     slope = float(untreated.sxy / untreated.sxx) if untreated.sxx else 0.0
     design: Design = "treated_extremes" if lasting is None else "unequal_groups"
@@ -87,7 +93,7 @@ def compare(
         untreated=untreated,
         method=method,
         did=gap_at_slope(ours, theirs, 1),
-        alternatives={name: Alternative.of(each, level) for name, each in fits.items()},
+        alternatives={name: Alternative.of(each, level) for name, each in gaps.items()},
         slope=slope,
         population_mean=population_mean,
         counterfactual=_curve(pairs.before, predicted) if is_one else None,
@@ -95,20 +101,16 @@ def compare(
     )
 
 
-def _estimate(
-    regressions: Regressions, method: str, work: Calculation, lasting: float | None
-) -> tuple[Estimate, Floats, dict[str, Estimate]]:
-    """The effect, each unit's after with no treatment, and the effect by each fit."""
-    fits = {"line": regressions.line(), "ancova": regressions.ancova}
-    gaps = {"line": regressions.estimate(fits["line"]), "ancova": regressions.trial()}
-    title = "The treated group's mean after, less what the regression predicts for it"
-    if method != "curves":
-        work.step(title)
-        work.state("effect", gaps[method].value)
-        return gaps[method], fits[method].predicted, gaps
+def _textbook(regressions: Regressions, method: str) -> Estimate:
+    return regressions.estimate(regressions.line) if method == "line" else regressions.trial()
+
+
+def _over_curves(
+    regressions: Regressions, work: Calculation, lasting: float | None
+) -> tuple[Estimate, Regressions, dict[str, Fit]]:
+    """The mean effect of several curves; the regressions that gave them; and the curves."""
     regressions, curves, stretch = _curves(regressions, by_rule=lasting is None)
-    gaps = {name: regressions.estimate(fit) for name, fit in curves.items()} | gaps
-    work.step(title, "The effect grows with size, so it is first made even." * (stretch != 1))
+    work.step(_GAP, "The effect grows with size, so it is first made even." * (stretch != 1))
     for name, fit in curves.items():
         work.state(name, fit.gap)
     first, *others = map(symbol, curves)
@@ -127,9 +129,8 @@ def _estimate(
     estimate = widened(mean, se)
     if lasting is not None:
         rival = regressions.estimate(regressions.lasting_gap(lasting))
-        gaps["difference_in_differences"] = rival
         estimate = Spanning(estimate.value, estimate.se, estimate.df, rival)
-    return estimate, np.mean([fit.predicted for fit in curves.values()], axis=0), gaps
+    return estimate, regressions, curves
 
 
 def _curves(
@@ -151,7 +152,7 @@ def path(result: Parts) -> list[Step]:
     """Each period after is estimated on its own, from the units that have it."""
     history = result.history
     assert history is not None
-    treated, terms = history.treated, history.terms()
+    treated, terms, last = history.treated, history.terms(), history.before[-1]
     steps = [
         Step(name, float(values[treated].mean()), float(values[~treated].mean()))
         for name, values in zip(history.names_before, history.before, strict=True)
@@ -163,9 +164,7 @@ def path(result: Parts) -> list[Step]:
             continue
         # As a change, so that those who are missing do not move the path.
         ours, theirs = (
-            float(
-                (values - history.before[-1])[has & rows].mean() + history.before[-1, rows].mean()
-            )
+            float((values - last)[has & rows].mean() + last[rows].mean())
             for rows in (treated, ~treated)
         )
         estimate = result.estimate
@@ -174,8 +173,10 @@ def path(result: Parts) -> list[Step]:
                 regressions = Regressions(terms[:, has], values[has], treated[has])
             except SdlineError:  # too few of the untreated have this period
                 continue
-            method = result.method or "ancova"
-            estimate = _estimate(regressions, method, Calculation(), lasting)[0]
+            if result.method == "curves":
+                estimate, _, _ = _over_curves(regressions, Calculation(), lasting)
+            else:
+                estimate = _textbook(regressions, result.method or "ancova")
         assert estimate is not None
         low, high = estimate.interval(result.level)
         steps.append(Step(name, ours, theirs, ours - estimate.value, (ours - high, ours - low)))
@@ -183,13 +184,10 @@ def path(result: Parts) -> list[Step]:
 
 
 def _curve(before: Floats, predicted: Floats) -> Counterfactual:
-    some = np.r_[
-        0 : len(before) : len(before) // _MOST_SORTED + 1, before.argmin(), before.argmax()
-    ]
-    order, drawn = (
-        some[before[some].argsort()],
-        np.linspace(before.min(), before.max(), _DRAWN_POINTS),
-    )
+    some = np.arange(0, len(before), len(before) // _MOST_SORTED + 1)
+    some = np.append(some, [before.argmin(), before.argmax()])
+    order = some[before[some].argsort()]
+    drawn = np.linspace(before.min(), before.max(), _DRAWN_POINTS)
     return Counterfactual(before=drawn, after=np.interp(drawn, before[order], predicted[order]))
 
 

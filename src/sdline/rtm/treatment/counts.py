@@ -20,7 +20,7 @@ from sdline.relations.calculation import Calculation, q
 from sdline.rtm.givens import location
 from sdline.rtm.rows import Flags, Floats, Rows, left_out
 from sdline.rtm.treatment.arms import Arms
-from sdline.rtm.treatment.counts_model import Ratio, gamma_prior, own_doubt, sequel
+from sdline.rtm.treatment.counts_model import Ratio, follow_up, gamma_prior, own_relative_variance
 from sdline.rtm.treatment.counts_result import CountEffect, Sites
 
 _PREDICTIONS = ("predicted", "predicted_after", "overdispersion")
@@ -144,10 +144,10 @@ def _from_predictions(sites: Sites, k: Floats) -> _Expected:
     total = work.state("expected", float(expected.sum()))
     work.state("variance", float(variance.sum()))
     work.step("The ratio", "Dividing by 1 + u removes the bias of an uncertain denominator.")
-    doubt = work.find("u", q.variance / q.expected**2)
+    relative_variance = work.find("u", q.variance / q.expected**2)
     work.find("ratio", q.observed / q.expected / (1 + q.u))
     drift = (_DRIFT * math.log(total / sites.exposure_after.sum())) ** 2
-    ratios, notes = [Ratio(observed, total, doubt + drift)], []
+    ratios, notes = [Ratio(observed, total, relative_variance + drift)], []
     if observed:
         work.find("SE", q.ratio * formulas.sqrt(1 / q.observed + q.u) / (1 + q.u))
     if observed and (df := len(expected) - 1):
@@ -155,11 +155,16 @@ def _from_predictions(sites: Sites, k: Floats) -> _Expected:
         squares = (sites.after - scale * expected) ** 2 / (scale * expected + scale**2 * variance)
         factor = float(squares.sum()) / df
         if distributions.f_p(factor, df, math.inf) < _PLAIN_SCATTER_P:
-            doubt = max(doubt * factor, own_doubt(sites.after, expected, factor))
+            relative_variance = max(
+                relative_variance * factor, own_relative_variance(sites.after, expected, factor)
+            )
             # If that much of the variance before was noise too, the counts deserve less weight.
             weight = np.minimum(factor * work.values["weight"], 1)
             less = float(growth @ (weight * sites.exposure + (1 - weight) * sites.before))
-            ratios = [Ratio(observed, each, doubt + drift, factor, df) for each in (total, less)]
+            ratios = [
+                Ratio(observed, each, relative_variance + drift, factor, df)
+                for each in (total, less)
+            ]
             message = (
                 f"The later counts vary {factor:.1f} times as much as the predictions allow, as "
                 "when events come in clusters. The interval is widened for that."
@@ -191,7 +196,7 @@ def _from_untreated(sites: Sites, *, randomised: bool) -> _Expected:
     work.find("weight", 1 / (1 + q.k * q.mean_rate * q.exposure))
     rates = work.find("estimate", q.weight * q.mean_rate + (1 - q.weight) * q.count / q.exposure)
     usual, estimate = mean * exposure_after, rates[order.argsort()] * exposure_after
-    line = sequel(after, usual, estimate, treated)
+    line = follow_up(after, usual, estimate, treated)
     work.step("What followed at the untreated sites", "A line of later counts on the estimates.")
     work.state("trend", line.trend)
     work.state("lasting", line.lasting)
@@ -205,16 +210,16 @@ def _from_untreated(sites: Sites, *, randomised: bool) -> _Expected:
     clustering, own = max(line.scatter.clustering, 1.0), expected[treated]
     scatter = line.scatter.clustering * line.scatter.spread * float(own @ own) / total**2
     reach = total / usual[treated].sum() / (after[~treated].sum() / usual[~treated].sum())
-    doubt = max(scatter, own_doubt(after[treated], own, clustering))
-    doubt += line.variance / total**2 + (_BEND * math.log(reach)) ** 2
+    relative_variance = max(scatter, own_relative_variance(after[treated], own, clustering))
+    relative_variance += line.variance / total**2 + (_BEND * math.log(reach)) ** 2
     work.step(
         "The noise", "u is the expected count's relative variance; lone events have clustering 1."
     )
     work.state("clustering", clustering)
-    work.state("u", float(doubt))
+    work.state("u", float(relative_variance))
     if observed:
         work.find("SE", q.ratio * formulas.sqrt(q.clustering / q.observed + q.u))
-    ratios = [Ratio(observed, total, float(doubt), clustering, others - 2)]
+    ratios = [Ratio(observed, total, float(relative_variance), clustering, others - 2)]
     carried = before * exposure_after / exposure
     ours, theirs = float(carried[treated].sum()), float(carried[~treated].sum())
     is_explained = randomised or _is_cut(before, treated) or _is_cut(before / exposure, treated)
@@ -224,7 +229,7 @@ def _from_untreated(sites: Sites, *, randomised: bool) -> _Expected:
             replace(
                 ratios[0],
                 expected=ours * float(after[~treated].sum()) / theirs,
-                doubt=float(doubt + clustering / before[treated].sum()),
+                relative_variance=float(relative_variance + clustering / before[treated].sum()),
             )
         )
     unregressed = ours * float(expected.sum() / carried.sum())

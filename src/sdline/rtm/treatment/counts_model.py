@@ -9,8 +9,8 @@ import numpy as np
 
 from sdline.core import distributions
 from sdline.core.moments import Interval
+from sdline.rtm.overdispersion import Overdispersion, fit_overdispersion
 from sdline.rtm.rows import Flags, Floats
-from sdline.rtm.scatter import Scatter, scatter_of
 
 _ROUNDS = 8
 _HALVINGS = 50
@@ -26,7 +26,7 @@ class Ratio:
 
     observed: float
     expected: float
-    doubt: float
+    relative_variance: float
     """The relative variance of the expected count."""
     clustering: float = 1.0
     """A count's variance over its mean, at a known rate."""
@@ -35,7 +35,7 @@ class Ratio:
     def t(self, ratio: float) -> float:
         """The signed root of the deviance, were this the true ratio."""
         count, mean = self.observed / self.clustering, ratio * self.expected / self.clustering
-        shape = 1 / max(self.doubt, 1e-12)
+        shape = 1 / max(self.relative_variance, 1e-12)
         deviance = count * math.log(count / mean) if count else 0.0
         gap = (count - mean) / (mean + shape)
         log = math.log1p(gap) if gap > -0.5 else math.log((count + shape) / (mean + shape))
@@ -79,17 +79,17 @@ def gamma_prior(counts: Floats, exposures: Floats) -> tuple[float, float]:
     return mean_at(k), k
 
 
-class Sequel(NamedTuple):
+class FollowUp(NamedTuple):
     """What followed at the untreated sites: trend × (usual + lasting × (estimate − usual))."""
 
     trend: float
     lasting: float
-    scatter: Scatter
+    scatter: Overdispersion
     variance: float
     """Of the treated sites' expected total, from the fit alone."""
 
 
-def sequel(after: Floats, usual: Floats, estimate: Floats, treated: Flags) -> Sequel:
+def follow_up(after: Floats, usual: Floats, estimate: Floats, treated: Flags) -> FollowUp:
     """A weighted straight line of the untreated sites' later counts on their estimates.
 
     Empirical Bayes itself takes `lasting` to be 1. That serves as a weak prior, with an SD of 1,
@@ -101,7 +101,7 @@ def sequel(after: Floats, usual: Floats, estimate: Floats, treated: Flags) -> Se
     most = 0.999 / max(1 - float((estimate / usual).min()), 1e-9)
     start = trend = counts.sum() / terms.sum()
     prior = np.outer([1, -1], [1, -1]) / start**2
-    lasting, scatter = 1.0, Scatter(1.0, 0.0)
+    lasting, scatter = 1.0, Overdispersion(1.0, 0.0)
     means = trend * estimate[~treated]
     for at in range(_ROUNDS):
         # A site that is expected to have next to nothing must not get next to all the weight.
@@ -115,15 +115,15 @@ def sequel(after: Floats, usual: Floats, estimate: Floats, treated: Flags) -> Se
         means = trend * shape
         if at in (1, _ROUNDS // 2):
             squares = (counts - means) ** 2 * len(counts) / (len(counts) - 2)
-            scatter = scatter_of(np.maximum(squares, 1e-6 * means), means, means)
-    pull = inverse @ target
+            scatter = fit_overdispersion(np.maximum(squares, 1e-6 * means), means, means)
+    influence = inverse @ target
     leverage = np.minimum(((terms @ inverse) * terms).sum(axis=1) * weights, 0.9)
-    left_out = terms @ pull * weights * (counts - means) / (1 - leverage)
-    variance = max(target @ pull, left_out @ left_out + pull @ prior @ pull)
-    return Sequel(float(trend), lasting, scatter, float(variance))
+    left_out = terms @ influence * weights * (counts - means) / (1 - leverage)
+    variance = max(target @ influence, left_out @ left_out + influence @ prior @ influence)
+    return FollowUp(float(trend), lasting, scatter, float(variance))
 
 
-def own_doubt(after: Floats, expected: Floats, clustering: float) -> float:
+def own_relative_variance(after: Floats, expected: Floats, clustering: float) -> float:
     """The relative variance of the total that the sites' own scatter shows, beyond chance."""
     total, shares = after.sum(), expected / expected.sum()
     if len(after) < 2 or not total:

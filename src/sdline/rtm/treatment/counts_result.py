@@ -1,6 +1,7 @@
 """`CountEffect`, with its words and its figures."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -9,13 +10,13 @@ from sdline.core import formulas
 from sdline.core.distributions import normal_critical
 from sdline.core.moments import Interval
 from sdline.rtm.answer import Answer, Scale, interval_name
-from sdline.rtm.drawing import EXPECTED, NO_TREATMENT, SELECTED
+from sdline.rtm.drawing import EXPECTED, NO_TREATMENT, SELECTED, Bar, bar_chart
 from sdline.rtm.rows import Flags, Floats
 from sdline.rtm.treatment.counts_model import Ratio
 from sdline.views.document import Document, Facts, Paragraph
 from sdline.views.figures import style
 from sdline.views.figures.figure import Figure
-from sdline.views.figures.marks import Area, Dots, Heading, Line, Panel, Points
+from sdline.views.figures.marks import Line, Panel, Points
 from sdline.views.figures.scales import Axis, span
 from sdline.views.figures.text import short
 from sdline.views.numbers import fixed, number, p_value, percent
@@ -86,7 +87,7 @@ class CountEffect(Answer):
     name_y: str
     """What the count after is called."""
 
-    @property
+    @cached_property
     def ratio_ci(self) -> Interval:
         """The ratio's interval."""
         lows, highs = zip(*(each.interval(self.level) for each in self.ratios), strict=True)
@@ -257,33 +258,19 @@ def _ratio(value: float) -> str:
 
 
 def _bars(found: CountEffect) -> Panel:
-    count = found.count_after
-    bars = {
-        f"Before: {found.count_before:,}": (found.count_before, style.DOTS),
-        f"With trend and exposure: {_count(found.unregressed)}": (found.unregressed, style.DOTS),
-        f"With regression too, {NO_TREATMENT}: {_count(found.expected_count)}": (
-            found.expected_count,
-            EXPECTED,
-        ),
-        f"After: {count:,}": (count, SELECTED),
-    }
+    before, after, expected = found.count_before, found.count_after, found.expected_count
     # An interval for the expected count, which leaves out the count after if the effect is clear.
     low, high = found.ratio_ci
-    reach = [count / high, count / low] if count and low else []
-    longest = max(value for value, _ in bars.values())
-    across = Axis(
-        "events at the treated sites", (0, 1.05 * min(max([longest, *reach]), 2 * longest))
-    )
-    panel = Panel(across, Axis("", (0.6 - len(bars), 0.75), names={}))
-    for at, (text, (value, color)) in enumerate(bars.items()):
-        panel.add(Area([0, value, value, 0], np.repeat([-0.2 - at, 0.2 - at], 2), color))
-        panel.add(Heading(0.3 - at, text, style.INK if color == style.DOTS else color))
-    if reach:
-        whisker = style.Stroke(style.INK, 2)
-        panel.add(
-            Line(reach, -2, whisker, id="interval"), Dots(reach, -2, None, 14, "tick", whisker)
-        )
-    return panel
+    reach = (after / high, after / low) if after and low else None
+    bars = [
+        Bar(f"Before: {before:,}", before, style.DOTS),
+        Bar(f"With trend and exposure: {_count(found.unregressed)}", found.unregressed, style.DOTS),
+        Bar(f"With regression too, {NO_TREATMENT}: {_count(expected)}", expected, EXPECTED, reach),
+        Bar(f"After: {after:,}", after, SELECTED),
+    ]
+    longest = max(bar.value for bar in bars)
+    end = min(max([longest, *(reach or ())]), 2 * longest)
+    return bar_chart(bars, Axis("events at the treated sites", (0, 1.05 * end)))
 
 
 def _sites(found: CountEffect) -> Panel:

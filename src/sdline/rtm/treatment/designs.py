@@ -18,9 +18,9 @@ from sdline.rtm.scales import Summaries, different_scales
 from sdline.rtm.time_order import in_brief
 from sdline.rtm.treatment.alone import against_population, treated_alone
 from sdline.rtm.treatment.comparison import compare
-from sdline.rtm.treatment.groups import IMBALANCE_P, ancova, moments_of
+from sdline.rtm.treatment.groups import IMBALANCE_P, ancova, merged, moments_of
 from sdline.rtm.treatment.history import History, fill_gaps
-from sdline.rtm.treatment.parts import Pairs, Parts, on_scales
+from sdline.rtm.treatment.parts import MarkedPairs, Parts, on_scales
 from sdline.rtm.treatment.regression import LEAST_UNTREATED, follows_a_rule, midranks
 from sdline.rtm.treatment.units import Units
 
@@ -47,7 +47,7 @@ class Plan:
         """The slope at which a gap between the groups lasts whole, and why if it is not 1."""
         within = _summaries(control, treated)
         # Selection narrows each group's first values, so the scale is judged by everyone's.
-        reason = self.scales(within._replace(sd_x=_summaries(control.merge(treated)).sd_x))
+        reason = self.scales(within._replace(sd_x=_summaries(merged(treated, control)).sd_x))
         return within.sd_y / within.sd_x if reason and within.sd_x else 1, reason
 
     def alone(self, group: Moments, zone: Interval | None) -> Parts:
@@ -111,7 +111,9 @@ def from_rows(units: Units, plan: Plan) -> Parts:
     if not arms.treated[complete].any():
         raise SdlineError("No treated row has both measurements, so there is no change to explain.")
     history, gaps = _history(units, complete)
-    pairs = Pairs(before=history.before[-1], after=history.mean_after(), treated=history.treated)
+    pairs = MarkedPairs(
+        before=history.before[-1], after=history.mean_after(), treated=history.treated
+    )
     if pairs.treated.all():
         found = plan.alone(moments_of(pairs.before, pairs.after), units.zone)
     else:
@@ -181,7 +183,9 @@ def _history(units: Units, complete: Flags) -> tuple[History, list[Finding]]:
     return history, notes
 
 
-def _with_untreated(history: History, pairs: Pairs, zone: Interval | None, plan: Plan) -> Parts:
+def _with_untreated(
+    history: History, pairs: MarkedPairs, zone: Interval | None, plan: Plan
+) -> Parts:
     is_selected, both_ends = zone is not None, _at_both_ends(pairs)
     zone = zone or _zone_filled(pairs)
     by_rule = bool(zone or both_ends or plan.method) or follows_a_rule(
@@ -216,13 +220,13 @@ def _with_untreated(history: History, pairs: Pairs, zone: Interval | None, plan:
     return replace(found, findings=(*notes, *found.findings))
 
 
-def _began_unequal(pairs: Pairs) -> bool:
+def _began_unequal(pairs: MarkedPairs) -> bool:
     """By ranks, which a skewed scale cannot hide a gap from."""
     gap = _gap(midranks(pairs.before), pairs.treated)
     return gap is not None and gap.p < IMBALANCE_P
 
 
-def _zone_filled(pairs: Pairs) -> Interval | None:
+def _zone_filled(pairs: MarkedPairs) -> Interval | None:
     """The cut-offs, if no untreated row starts strictly among the treated."""
     treated, others = pairs.before[pairs.treated], pairs.before[~pairs.treated]
     low, high = float(treated.min()), float(treated.max())
@@ -235,7 +239,7 @@ def _zone_filled(pairs: Pairs) -> Interval | None:
     return (low, high) if apart else None
 
 
-def _at_both_ends(pairs: Pairs) -> bool:
+def _at_both_ends(pairs: MarkedPairs) -> bool:
     treated, others = pairs.before[pairs.treated], pairs.before[~pairs.treated]
     under, over = int((treated < others.min()).sum()), int((treated > others.max()).sum())
     return min(under, over) > 1 and under + over > _SEPARATED * len(treated)

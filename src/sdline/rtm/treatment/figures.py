@@ -9,7 +9,7 @@ from sdline.rtm.answer import Scale, interval_name
 from sdline.rtm.drawing import EXPECTED, SELECTED, Bar, axis
 from sdline.rtm.rows import Floats
 from sdline.rtm.treatment.comparison import Step
-from sdline.rtm.treatment.parts import Counterfactual, Pairs, Parts
+from sdline.rtm.treatment.parts import Counterfactual, MarkedPairs, Parts
 from sdline.rtm.treatment.unknown_mean import FARTHEST_SDS, UnknownMean
 from sdline.rtm.treatment.words import part_names, scale_of
 from sdline.views import numbers
@@ -59,7 +59,7 @@ def figure(result: Parts, kind: str, caption: str, path: list[Step] | None) -> F
     if path is not None:
         panel = _path(result, path, scale)
     elif kind == "parts" and result.estimate is not None:
-        panel = drawing.split(_bars(result), scale, result.level)
+        panel = drawing.parts_of_change(_bars(result), scale, result.level)
     elif kind == "mean" and result.by_mean is not None:
         panel = _by_mean(result, result.by_mean, scale)
         if result.population_mean is None:
@@ -186,7 +186,7 @@ def _means(result: Parts) -> list[float]:
     return [mean for mean in means if mean is not None]
 
 
-def _cloud(result: Parts, pairs: Pairs, scale: Scale) -> Panel:
+def _cloud(result: Parts, pairs: MarkedPairs, scale: Scale) -> Panel:
     x, y, treated, start = pairs.before, pairs.after, pairs.treated, result.mean_before
     across, up = _view(x, start), _view(y, *_means(result)[not result.same_scale :])
     hidden = int(np.sum((x != x.clip(*across)) | (y != y.clip(*up))))
@@ -231,7 +231,7 @@ def _add_counterfactual(panel: Panel, counterfactual: Counterfactual, mean_befor
     panel.add(Label(at, height, "expected with\nno treatment", EXPECTED, style.TEXT_SIZE))
 
 
-def _lines(result: Parts, pairs: Pairs, scale: Scale) -> Panel:
+def _lines(result: Parts, pairs: MarkedPairs, scale: Scale) -> Panel:
     rows = np.flatnonzero(pairs.treated)
     count = f"the {len(rows):,} treated"
     if len(rows) > _MOST_LINES:

@@ -34,6 +34,12 @@ def moments_of(before: Floats, after: Floats) -> Moments:
     return Moments(len(x), before[0], after[0], *offsets, x @ x, x @ y, y @ y).exact()
 
 
+def merged(treated: Moments, control: Moments) -> Moments:
+    """In floats, which are enough for judging sizes, and much quicker than fractions."""
+    first, second = (Moments(group.n, *map(float, group[1:])) for group in (treated, control))
+    return first.merge(second)
+
+
 def rounding_of(group: Moments) -> float:
     """The least standard error, so that rounding in noiseless data is never called an effect."""
     sizes = (group.mean_x, group.mean_y, math.sqrt(group.syy / group.n))
@@ -114,7 +120,7 @@ def ancova(
         slopes_p=slopes_p,
         population_mean=population_mean,
         counterfactual=straight_line(
-            treated.merge(control), float(slope), control.mean_x, control.mean_y
+            merged(treated, control), float(slope), control.mean_x, control.mean_y
         ),
         findings=tuple(_arm_findings(treated, control, slopes_p, is_unequal)),
     )

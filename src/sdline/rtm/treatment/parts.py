@@ -31,7 +31,7 @@ _UNEVEN: dict[type, str] = {
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
-class Pairs:
+class MarkedPairs:
     """The complete rows: each unit's last value before, and its mean after."""
 
     before: Floats
@@ -113,7 +113,7 @@ class Parts(Answer):
     """For two arms, the test of equal slopes."""
     zone: Interval | None = None
     """The cut-offs, where the treated fill a zone; an open end is infinite."""
-    pairs: Pairs | None = None
+    pairs: MarkedPairs | None = None
     """The complete rows."""
     dropped: int | None = None
     """Rows left out for any reason."""

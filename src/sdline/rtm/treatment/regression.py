@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sdline.core.distributions import normal_cdf, normal_quantile
+from sdline.core.distributions import normal_quantile
 from sdline.core.errors import SdlineError
 from sdline.rtm.estimate import Estimate
 from sdline.rtm.rows import Flags, Floats
@@ -25,7 +25,8 @@ _OUTSIDE = 2  # the variance of the miss, over that among the fits
 _OLDER_SLOPE_SD = 0.25  # the ridge's prior for an older period's coefficient
 _BANDWIDTH = 0.15  # in ranks, for smoothing the residuals' size
 _BINS = 50
-_KNOTS, _NOISE_DRAWS = 61, 200
+_KNOTS = 61
+_NOISE = np.array([normal_quantile((at + 0.5) / 200) for at in range(200)])
 _LEAST_SPREAD = 0.1  # of the mean spread, so that rows stuck at a floor cannot rule the fit
 _LEAST_SEEN = 0.2  # of an effect in proportion to size, for the rest to be restored
 _NEGLIGIBLE = 0.25  # in standard errors
@@ -41,7 +42,7 @@ class Fit:
     """The treated rows' mean after, less what the fit predicts for them."""
     predicted: Floats
     """Each row's after, with no treatment."""
-    pull: Floats
+    influence: Floats
     """Each row's weight in the gap."""
     residuals: Floats
     freedom: Floats
@@ -53,6 +54,12 @@ def midranks(values: Floats) -> Floats:
     _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
     ranks: Floats = ((np.cumsum(counts) - counts / 2) / len(values))[places]
     return ranks
+
+
+def _normal_cdf(z: Floats) -> Floats:
+    """`core.distributions` would load SciPy for so many, which takes far longer than the answer."""
+    tails = np.fromiter(map(math.erfc, (z / -math.sqrt(2)).ravel().data), float, z.size)
+    return tails.reshape(z.shape) / 2
 
 
 def follows_a_rule(before: Floats, treated: Flags) -> bool:
@@ -99,6 +106,7 @@ class Regressions:
         self.ancova = self._fit(self._terms, self._even)
         """Ordinary least squares, with parallel lines for the two groups."""
 
+    @cached_property
     def line(self) -> Fit:
         """The textbook correction: ordinary least squares in the untreated alone."""
         return self._fit(self._terms, np.where(self.treated, 0.0, 1.0))
@@ -134,7 +142,7 @@ class Regressions:
         if len(sizes) < SMALL_GROUP or sizes.min() <= 0 or self.after.min() < 0:
             return None
         leads, gap = sizes - sizes.mean(), np.mean([fit.gap for fit in fits])
-        leak = np.mean([fit.pull[self._ours] @ leads for fit in fits]) / sizes.mean()
+        leak = np.mean([fit.influence[self._ours] @ leads for fit in fits]) / sizes.mean()
         if not (gap and leads.any()) or 1 + leak < _LEAST_SEEN:
             return None
         proportion = gap / sizes.mean() / (1 + leak)
@@ -150,7 +158,7 @@ class Regressions:
         """ANCOVA's own estimate, with the textbook's error."""
         fit = self.ancova
         df = round(float(fit.freedom.sum()))
-        se = math.sqrt(fit.residuals @ fit.residuals / df * (fit.pull @ fit.pull))
+        se = math.sqrt(fit.residuals @ fit.residuals / df * (fit.influence @ fit.influence))
         return Estimate(fit.gap, se, df)
 
     def lasting_gap(self, slope: float) -> Fit:
@@ -173,7 +181,7 @@ class Regressions:
             variance = float(errors[~treated] @ errors[~treated])
             variance += max(own, ((count - 1) * own + borrowed * usual) / (count - 1 + borrowed))
         shares = np.where(treated, count / (count + borrowed), 1)
-        squares = [fit.pull**2 for fit in fits]
+        squares = [fit.influence**2 for fit in fits]
         df = np.mean([each.sum() ** 2 / (each**2 @ shares) for each in squares])
         return Estimate(float(np.mean([fit.gap for fit in fits])), math.sqrt(variance), float(df))
 
@@ -261,17 +269,16 @@ class Regressions:
             return np.asarray(self._last)
         r = signal / math.hypot(signal, self.ancova.residuals.std())
         knots = np.linspace(normal_quantile(ranks.min()), normal_quantile(ranks.max()), _KNOTS)
-        noise = normal_quantile((np.arange(_NOISE_DRAWS) + 0.5) / _NOISE_DRAWS)
-        shares = normal_cdf(r * knots[:, None] + math.sqrt(1 - r * r) * noise)
+        shares = _normal_cdf(r * knots[:, None] + math.sqrt(1 - r * r) * _NOISE)
         afters = np.interp(shares * len(ordered) - 0.5, np.arange(len(ordered)), ordered)
-        return np.asarray(np.interp(ranks, normal_cdf(knots), afters.mean(axis=1)))
+        return np.asarray(np.interp(ranks, _normal_cdf(knots), afters.mean(axis=1)))
 
     def _errors(self, fit: Fit) -> Floats:
         """Each row's part in the error. One that fixes the fit has a residual that says nothing."""
         free = fit.freedom > _EXACT_FIT
         errors: Floats = self.spread * (math.sqrt(math.pi / 2) * self._has_scatter)
         np.divide(fit.residuals, fit.freedom, out=errors, where=free)
-        errors *= fit.pull
+        errors *= fit.influence
         errors[self._ours] *= math.sqrt(1 - 1 / len(self._ours))  # HC3 overstates a mean's
         return errors
 
@@ -308,10 +315,19 @@ class Regressions:
         after -= fitted
         after[ours] -= (gap := float(after[ours].mean()))
         fitted += origin + offset
-        pull, freedom = -inside.mean(axis=1) @ solver, np.einsum("ij,ij->j", solver, design)
-        pull -= others
-        pull[ours] += 1 / len(ours)
+        influence, freedom = (
+            -inside.mean(axis=1) @ solver,
+            np.einsum("ij,ij->j", solver, design),
+        )
+        influence -= others
+        influence[ours] += 1 / len(ours)
         freedom += others
         freedom[ours] += 1 / len(ours)
         np.subtract(1, freedom, out=freedom)
-        return Fit(gap=gap, predicted=fitted, pull=pull, residuals=after, freedom=freedom)
+        return Fit(
+            gap=gap,
+            predicted=fitted,
+            influence=influence,
+            residuals=after,
+            freedom=freedom,
+        )
