@@ -8,12 +8,13 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Self, TypeAlias
 
 from sdline.core.errors import SdlineError
 from sdline.core.options import option
+from sdline.core.threads import one_ahead
 from sdline.sources.files.deferred import has_polars, pl
 from sdline.sources.files.grid import Grid
 from sdline.sources.files.spelling import (
@@ -40,6 +41,17 @@ def ambiguous_cells(cells: pl.Series) -> pl.Series:
     return split_numbers(cells)["digits"].str.contains(_AMBIGUOUS)
 
 
+def _adds_only_to_the_count(cells: pl.Series) -> pl.Series:
+    """Bare cells such as 12,345, but for the first with each mark and one of the least."""
+    bare = cells.str.contains(_AMBIGUOUS.replace("^", "^-?", 1)).fill_null(False)
+    if not bare.any():
+        return bare
+    has_point = cells.cast(pl.Binary).bin.contains(b".")  # faster than text
+    wholes = cells.str.head(-4).cast(pl.Int16, strict=False).abs()
+    kinds = bare & has_point, bare & ~has_point, bare & (wholes == wholes.filter(bare).min())
+    return bare.scatter([kind.arg_true()[0] for kind in kinds if kind.any()], False)
+
+
 @dataclass(frozen=True)
 class Evidence:
     point: int = 0
@@ -64,16 +76,9 @@ class Evidence:
     def of(cls, cells: Cells) -> Evidence:
         if isinstance(cells, list):
             return sum((cls._of_cell(*counted) for counted in Counter(cells).items()), cls())
-        # Splitting is slow, so 12,345 stands for 12,678 too, and each cell for its copies.
-        cell = pl.col("cell")
-        bare = cell.str.contains(_AMBIGUOUS.replace("^", "^-?", 1))
-        keys = (
-            bare.alias("bare"),
-            pl.when(bare).then(cell.str.head(-3)).otherwise(cell).alias("key"),
-        )
-        kinds = (
-            cells.to_frame("cell").group_by(keys, maintain_order=True).agg(cell.first(), pl.len())
-        )
+        # Splitting is slow, so each cell stands for its copies.
+        alike = _adds_only_to_the_count(cells)
+        kinds = cells.filter(~alike).to_frame("cell").group_by("cell", maintain_order=True).len()
         digits, copies = pl.col("digits"), pl.lit(kinds["len"])
         point, comma = (digits.str.contains(VALID[mark]) for mark in ("point", "comma"))
         either = digits.str.contains(_AMBIGUOUS)
@@ -85,7 +90,7 @@ class Evidence:
         found = split_numbers(kinds["cell"]).select(
             point=copies.filter((point & ~comma) | (decimal & has_point) | english).sum(),
             comma=copies.filter((comma & ~point) | (decimal & ~has_point)).sum(),
-            ambiguous=copies.filter(ambiguous).sum(),
+            ambiguous=copies.filter(ambiguous).sum() + alike.sum(),
             with_point=digits.filter(ambiguous & has_point).first().fill_null(""),
             with_comma=digits.filter(ambiguous & ~has_point).first().fill_null(""),
             least=size.filter(ambiguous).min().fill_null(math.inf),
@@ -203,7 +208,7 @@ class DecimalMark:
     """One column's mark, found as its cells arrive."""
 
     def __init__(
-        self, grid: Grid, at: int, stated: Mark | None, column: Callable[[], Iterable[pl.Series]]
+        self, grid: Grid, at: int, stated: Mark | None, column: Callable[[], Iterator[pl.Series]]
     ) -> None:
         self._grid, self._at, self._column = grid, at, column
         self._name = grid.layout.header.names[at]
@@ -234,7 +239,7 @@ class DecimalMark:
         others = self._other_columns()
         if not self._suffices(own, others):
             own = Evidence()
-            for part in [cells] if isinstance(cells, list) else self._column():
+            for part in [cells] if isinstance(cells, list) else one_ahead(self._column()):
                 if self._suffices(own := own + Evidence.of(part), others):
                     break
             else:
