@@ -17,7 +17,6 @@ from sdline.core.errors import SdlineError
 from sdline.core.points import Points
 from sdline.core.row_numbers import ROWS_PER_FILE
 from sdline.line.robust.dependence import looks_like_years
-from sdline.line.robust.row_sums import PIECE_ROWS
 from sdline.line.robust.streamed import StreamedSums
 
 if TYPE_CHECKING:
@@ -28,13 +27,13 @@ Floats: TypeAlias = NDArray[np.float64]
 SAMPLE_ROWS = 100_000
 
 _PIECE_ROWS = 2**18
+_ROWS_IN_CACHE = 2**15
 _RUN_ROWS = 2**11  # each run of rows puts forward its own extremes
 _EXTREMES_PER_SIDE = 250
 _PILOT_ROWS = 512
 _MOST_PINNED = 1e7
 _MOST_PARTS = 256
-_EXTREME = -1.0  # in place of a random key
-_X, _Y, _COUNT, _ROW, _KEY = range(5)  # the rows of a table, which has a column per pair
+_X, _Y, _COUNT, _ROW = range(4)  # the rows of a table, which has a column per pair
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -85,24 +84,28 @@ class Scatter:
 class Sample:
     """A `Cloud` that is fed block by block. Up to `size` rows, it holds them all.
 
-    Every row has a random key, and the sample is the rows with the smallest keys. Only keys below
-    the current cut-off are ever drawn, so the sample's share of the cost falls as rows go by.
+    Each row is drawn with the same chance. Whenever too many are held, the chance is lowered and
+    they are thinned to match, so the sample's share of the cost falls as rows go by.
     """
 
     def __init__(self, size: int = SAMPLE_ROWS, *, summing: bool = True) -> None:
         """With `summing`, it also keeps the sums over every row that robust errors need."""
         self._size, self._summing = size, summing
         self.streamed: StreamedSums | None = None
-        self._generator = np.random.default_rng(0)
-        self._cutoff = 1.0
-        self._drawn = [np.empty((5, 0))]
-        self._extremes = [np.empty((5, 0))]
+        self._chance = 1.0
+        self._drawn = [np.empty((4, 0))]
+        self._extremes = [np.empty((4, 0))]
         self._origin = Fraction(0), Fraction(0)
         self._rounding = 0.0, 0.0
         self._from_zero = True
         self._files: tuple[str, ...] = ()
         self._position = 0
         self._pairs = self._total_precision = 0.0
+
+    @cached_property
+    def _generator(self) -> np.random.Generator:
+        """A short file does not wait for `numpy.random` to load."""
+        return np.random.default_rng(0)
 
     @np.errstate(all="ignore")
     def add(self, block: Block) -> None:
@@ -125,39 +128,44 @@ class Sample:
         total = length if counts is None else counts.sum(dtype=float)
         self._pairs += length if piece.precision else total
         self._total_precision += total * piece.precision
-        if self._summing and not piece.precision:
-            self._add_to_sums(piece, counts)
 
-        many = self._generator.binomial(length, self._cutoff)
-        if many < length:
-            drawn = np.sort(self._generator.choice(length, many, replace=False, shuffle=False))
-        else:
-            drawn = np.arange(length)
-        which = np.concatenate([drawn, _ends_of_runs(piece.x.values, piece.y.values)])
-        chosen, table = piece.take(which), np.empty((5, len(which)))
+        drawn = self._draw(length)
+        which = np.concatenate([drawn, self._survey(piece, counts)])
+        chosen, table = piece.take(which), np.empty((4, len(which)))
         table[_X], table[_Y] = chosen.x.less(self._origin[0]), chosen.y.less(self._origin[1])
         table[_COUNT] = 1 if counts is None else counts[which]
         places = start + (which if positions is None else positions[which])
         table[_ROW] = places if chosen.rows is None else chosen.rows
-        table[_KEY, :many] = self._generator.uniform(0, self._cutoff, many)
-        table[_KEY, many:] = _EXTREME
-        self._drawn.append(table[:, :many])
-        self._extremes.append(table[:, many:])
+        self._drawn.append(table[:, : len(drawn)])
+        self._extremes.append(table[:, len(drawn) :])
         held = sum(part.shape[1] for part in (*self._drawn, *self._extremes))
         if len(self._drawn) > _MOST_PARTS or held > 2 * self._size + 6 * _EXTREMES_PER_SIDE:
             self._prune()
 
-    def _add_to_sums(self, block: Block, counts: Any) -> None:
-        for start, piece in block.pieces(PIECE_ROWS):
-            x, y = map(_distances, (piece.x, piece.y), self._origin)
-            if self.streamed is None:
-                calendar = piece.x.dates or looks_like_years(float(self._origin[0]), x.std())
-                self.streamed = StreamedSums(x, y, _pilot_slope(x, y), calendar)
-            self.streamed.add(x, y, None if counts is None else counts[start : start + PIECE_ROWS])
+    def _draw(self, length: int) -> NDArray[np.intp]:
+        if self._chance == 1:
+            return np.arange(length)
+        many = self._generator.binomial(length, self._chance)
+        return np.sort(self._generator.choice(length, many, replace=False, shuffle=False))
+
+    def _survey(self, piece: Block, counts: Any) -> NDArray[np.intp]:
+        """Add every row to the sums, and return the places of the extreme ones."""
+        spaced = piece.take(_spaced(len(piece.x.values)))
+        slope, ends = _pilot_slope(*map(_distances, (spaced.x, spaced.y), self._origin)), []
+        for start in range(0, len(piece.x.values), _ROWS_IN_CACHE):
+            rows = slice(start, start + _ROWS_IN_CACHE)
+            x, y = map(_distances, (piece.x.take(rows), piece.y.take(rows)), self._origin)
+            ends.append(start + _ends_of_runs(x, y, y - slope * x))
+            if self._summing and not piece.precision:
+                if self.streamed is None:
+                    calendar = piece.x.dates or looks_like_years(float(self._origin[0]), x.std())
+                    self.streamed = StreamedSums(x, y, slope, calendar)
+                self.streamed.add(x, y, None if counts is None else counts[rows])
+        return _once_each(np.concatenate(ends))
 
     def exchanged(self) -> Sample:
         """With x and y exchanged."""
-        other, order = copy(self), [_Y, _X, _COUNT, _ROW, _KEY]
+        other, order = copy(self), [_Y, _X, _COUNT, _ROW]
         other._drawn = [table[order] for table in self._drawn]
         other._extremes = [table[order] for table in self._extremes]
         other._origin, other._rounding = self._origin[::-1], self._rounding[::-1]
@@ -167,13 +175,14 @@ class Sample:
     @property
     def sampled(self) -> bool:
         """Whether it holds only some of the rows."""
-        return self._cutoff < 1 or sum(part.shape[1] for part in self._drawn) > self._size
+        return self._chance < 1 or sum(part.shape[1] for part in self._drawn) > self._size
 
     def _prune(self) -> None:
         drawn, extremes = np.hstack(self._drawn), np.hstack(self._extremes)
         if drawn.shape[1] > self._size:
-            self._cutoff = float(np.partition(drawn[_KEY], self._size)[self._size])
-            drawn = drawn.compress(drawn[_KEY] < self._cutoff, axis=1)
+            keys = self._generator.uniform(0, self._chance, drawn.shape[1])
+            self._chance = float(np.partition(keys, self._size)[self._size])
+            drawn = drawn.compress(keys < self._chance, axis=1)
         if extremes.shape[1] > 2 * _EXTREMES_PER_SIDE:
             x, y = extremes[_X], extremes[_Y]
             orders = np.argsort([x, y, y - _pilot_slope(drawn[_X], drawn[_Y]) * x])
@@ -185,6 +194,7 @@ class Sample:
     def scatter(self) -> Scatter:
         self._prune()
         (table,), (extremes,) = self._drawn, self._extremes
+        drawn = table.shape[1]
         if sampled := self.sampled:
             alone = _among(table, extremes)
             extremes = extremes[:, ~_among(extremes, table[:, alone])]
@@ -205,7 +215,7 @@ class Sample:
             counts=counts,
             precisions=precisions,
             rows=table[_ROW].astype(np.int64),
-            random=table[_KEY] != _EXTREME,
+            random=np.arange(len(counts)) < drawn,
             stands_for=stands_for,
             sampled=sampled,
             from_zero=self._from_zero,
@@ -218,9 +228,10 @@ class Sample:
         """The random sample alone, or a smaller one."""
         self._prune()
         (table,) = self._drawn
-        sampled = self._cutoff < 1
+        sampled = self._chance < 1
         if limit is not None and table.shape[1] > limit:
-            table, sampled = table[:, np.sort(np.argsort(table[_KEY])[:limit])], True
+            some = np.random.default_rng(0).choice(table.shape[1], limit, replace=False)
+            table, sampled = table[:, np.sort(some)], True
         return Points(
             x=table[_X] + float(self._origin[0]),
             y=table[_Y] + float(self._origin[1]),
@@ -261,7 +272,7 @@ def _distances(values: Column, origin: Fraction) -> Floats:
 
 def _middle(values: Column) -> Fraction:
     """A typical value, exactly. A mean would follow one far point away from all the rest."""
-    some = np.sort(_spaced(values.values))
+    some = np.sort(values.values[_spaced(len(values.values))])
     middle = np.nan_to_num(some[len(some) // 2], posinf=0, neginf=0)
     return Fraction(values.origin + values.scale * Fraction(middle.item()))
 
@@ -270,34 +281,32 @@ def _rounding(values: Column) -> float:
     return float(np.finfo(values.values.dtype).eps) if values.values.dtype.kind == "f" else 0.0
 
 
-def _spaced(values: NDArray[Any]) -> NDArray[Any]:
-    return values[:: len(values) // _PILOT_ROWS + 1]
+def _spaced(length: int) -> slice:
+    return slice(None, None, length // _PILOT_ROWS + 1)
 
 
 def _pilot_slope(x: Floats, y: Floats) -> float:
     """A rough slope that stray points cannot move: the median over pairs of distant points."""
-    order = np.argsort(_spaced(x))
-    x, y, half = _spaced(x)[order], _spaced(y)[order], len(order) // 2
+    some = _spaced(len(x))
+    order = np.argsort(x[some])
+    x, y, half = x[some][order], y[some][order], len(order) // 2
     slopes = (y[len(y) - half :] - y[:half]) / (x[len(x) - half :] - x[:half])
     slopes = np.sort(slopes[np.isfinite(slopes)])
     return float(slopes[len(slopes) // 2]) if len(slopes) else 0.0
 
 
-def _ends_of_runs(x: NDArray[Any], y: NDArray[Any]) -> NDArray[np.intp]:
-    """Where x, y and the height above a rough line are least and greatest, in each run of rows."""
-    # Given a read-only array, as Polars hands over, argmin would copy it every time.
-    x, y = (np.require(values, float, ("W", "C")) for values in (x, y))
-    whole = len(x) - len(x) % _RUN_ROWS
+def _ends_of_runs(*columns: Floats) -> NDArray[np.intp]:
+    """Where each column is least and greatest, in each run of rows."""
+    length = len(columns[0])
+    whole = length - length % _RUN_ROWS
     starts = np.arange(0, whole, _RUN_ROWS)
     ends = []
-    heights = x * -_pilot_slope(x, y)
-    heights += y
-    for values in (x, y, heights):
+    for values in columns:
         runs, rest = values[:whole].reshape(-1, _RUN_ROWS), values[whole:]
         ends += [starts + runs.argmin(axis=1), starts + runs.argmax(axis=1)]
         if len(rest):
             ends.append(whole + np.array([rest.argmin(), rest.argmax()]))
-    return _once_each(np.concatenate(ends))
+    return np.concatenate(ends)
 
 
 def _once_each(places: NDArray[np.intp]) -> NDArray[np.intp]:

@@ -14,8 +14,11 @@ import numpy as np
 from sdline.line.robust.row_sums import Floats, RowSums, directions, even_rank
 
 _PAIRS = list(combinations_with_replacement(range(3), 2))  # 1, a, b, aa, ab, bb
+_POWERS = [[tuple(sorted(p + q)) for q in _PAIRS] for p in _PAIRS]
+_FACTORS = {power: (i, j) for i, row in enumerate(_POWERS) for j, power in enumerate(row)}
+_PLACES = np.array([[[*_FACTORS].index(power) for power in row] for row in _POWERS])
 _MOST_STRETCHES = 2**12
-_LONGEST_RUN = 64
+_MOST_PARTS = 64
 _MOST_CANCELLING = 1e12
 
 
@@ -34,7 +37,7 @@ class StreamedSums:
         self._last = self._to_ab @ self._last_pair
 
     def add(self, x: Floats, y: Floats, counts: Any) -> None:
-        """At most `PIECE_ROWS` complete pairs, as distances from one origin."""
+        """Complete pairs, as distances from one origin."""
         terms = np.empty((6, len(x)))
         terms[0] = 1
         _, a, b = terms[:3]
@@ -50,7 +53,7 @@ class StreamedSums:
         self._add_stretches(weighted[:3], a)
 
         steps, first_step = terms[1:3, 1:] - terms[1:3, :-1], terms[1:3, 0] - self._last
-        self._steps += _gram(steps, steps) + np.outer(first_step, first_step)
+        self._steps += np.vecdot(steps[:, None], steps) + np.outer(first_step, first_step)
         self._last = terms[1:3, -1].copy()
         counted = self._counted
         # Once both columns have run both ways, neither is sorted, and more counting is in vain.
@@ -65,7 +68,7 @@ class StreamedSums:
 
     def _add_stretches(self, sums: Floats, a: Floats) -> None:
         before = self._counted["rows"]
-        run = min(max((before + len(a)) // _MOST_STRETCHES, 1), _LONGEST_RUN)
+        run = max((before + len(a)) // _MOST_STRETCHES, 1)
         if self._calendar and (a[1:] < a[:-1]).any():
             position = sums[0] * (before + len(a) / 2)
             self._stretches.append(_condensed(np.vstack([sums, position]), a))
@@ -73,7 +76,7 @@ class StreamedSums:
             starts = np.arange(0, len(a), run)
             runs = np.add.reduceat(sums, starts, axis=1)
             self._stretches.append(np.vstack([runs, runs[0] * (before + starts + run / 2)]))
-        if len(self._stretches) > _LONGEST_RUN:
+        if len(self._stretches) > _MOST_PARTS:
             held = np.hstack(self._stretches)
             self._stretches = [_condensed(held, held[1 if self._calendar else 3] / held[0])]
 
@@ -130,11 +133,9 @@ class StreamedSums:
 
 
 def _gram(left: Floats, right: Floats) -> Floats:
-    """`left @ right.T`, known to be symmetric. For so few rows, single products are faster."""
-    gram = np.empty((len(left), len(left)))
-    for i, j in combinations_with_replacement(range(len(left)), 2):
-        gram[i, j] = gram[j, i] = left[i].dot(right[j])
-    return gram
+    """`left @ right.T`, of the six terms. Equal products, as of a·ab and b·aa, are taken once."""
+    sums = np.array([left[i].dot(right[j]) for i, j in _FACTORS.values()])
+    return sums[_PLACES]
 
 
 def _product(first: Floats, second: Floats) -> Floats:
