@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,6 +77,17 @@ class Parsed:
         return self.values.dtype.is_float() and self.size >= WHOLE_FLOATS
 
 
+class PlainColumn(NamedTuple):
+    values: NDArray[Any]
+    missing: NDArray[np.bool_]
+    """True for the unreadable cells too."""
+    unreadable: NDArray[np.bool_]
+
+    def masked(self) -> NDArray[Any]:
+        """A full column does not wait for `numpy.ma` to load."""
+        return np.ma.masked_array(self.values, self.missing) if self.missing.any() else self.values
+
+
 class ColumnReader:
     def __init__(
         self,
@@ -134,11 +145,8 @@ class ColumnReader:
                 if 2 * count > len(numbers) or unit == "%" or _is_currency(unit):
                     self.unit = unit
 
-    def read_plain(self, cells: Sequence[str]) -> tuple[NDArray[Any], NDArray[np.bool_]]:
-        """A whole column without Polars: its values, masked where none, and the unreadable cells.
-
-        Whatever `read` would have to weigh or explain is refused.
-        """
+    def read_plain(self, cells: Sequence[str]) -> PlainColumn:
+        """A whole column without Polars. Whatever `read` would have to weigh is refused."""
         absent = self._codes.texts
         present = [c for c in cells if kind_of(c) != "missing" and c not in absent]
         if self._is_boolean:
@@ -153,13 +161,13 @@ class ColumnReader:
         unreadable = np.array([found.get(cell, "") is None for cell in cells], dtype=bool)
         missing = np.array([text is None for text in texts], dtype=bool)
         if self._kind == "date":
-            return np.ma.masked_array(np.array(texts, "datetime64"), missing), unreadable
+            return PlainColumn(np.array(texts, "datetime64"), missing, unreadable)
         values = np.array([float(text or 0) for text in texts])
         if (abs(values) >= WHOLE_FLOATS).any():
             raise needs_full_reader(f"{self.name} has numbers of more than 15 digits")
-        missing |= np.isin(values, self._codes.numbers)
+        missing |= (values[:, None] == self._codes.numbers).any(axis=1)
         whole = all(text.lstrip("-").isdigit() for text in found.values() if text)
-        return np.ma.masked_array(values.astype(np.int64) if whole else values, missing), unreadable
+        return PlainColumn(values.astype(np.int64) if whole else values, missing, unreadable)
 
     def _plain_numbers(self, cells: list[str]) -> dict[str, str | None]:
         self.decimal.judge(cells)

@@ -10,7 +10,7 @@ from sdline.sources.files.alignment import Alignment, word_spans
 from sdline.sources.files.names import folded
 from sdline.sources.files.spelling import STORED, Kind, as_typed, kind_of
 from sdline.sources.files.splitting import SPACES, WIDE_SPACES, Record, is_spaced, split_lines
-from sdline.sources.files.totals import MAXIMUM_LABEL
+from sdline.sources.files.totals import is_maximum_label
 
 COMMENT = r"^(?:#(?:$|[^0-9])|//|[%;!]+(?:$|\s))"
 GARBLED_NUMBER = r"[<>~≤≥]?\s*[-.\d]"
@@ -337,7 +337,7 @@ def last_header_row(
             periods
             or _codes_columns(row, kinds)
             or search.has_dates_over_numbers(row)
-            or re.match(MAXIMUM_LABEL, row.cells[0])
+            or is_maximum_label(row.cells[0])
             or (row.cells[0].casefold() == "range" and not value_positions(row))
         ):
             last = row

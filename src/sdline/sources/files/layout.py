@@ -32,7 +32,7 @@ from sdline.sources.files.header_detection import (
 from sdline.sources.files.names import Header, folded
 from sdline.sources.files.spelling import as_typed, kind_of
 from sdline.sources.files.splitting import Record
-from sdline.sources.files.totals import MAXIMUM_LABEL
+from sdline.sources.files.totals import is_maximum_label
 
 
 @dataclass
@@ -311,7 +311,7 @@ def _read_units(layout: Layout, between: list[Record]) -> None:
         if layout.alignment and len(cells) != len(layout.header.names):
             cells = layout.alignment.by_position(row.line) or []
         known = any(UNIT.fullmatch(cell) and kind_of(cell) != "number" for cell in row.cells)
-        known &= not re.match(MAXIMUM_LABEL, row.cells[0])
+        known &= not is_maximum_label(row.cells[0])
         if known and not layout.units and not is_comment(row):
             layout.units = {
                 at: re.sub(r"^[(\[](.*)[)\]]$", r"\1", cell)

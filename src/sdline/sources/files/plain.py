@@ -27,7 +27,7 @@ from sdline.sources.files.read_from import read_from, refuse_absent_rows, row_ra
 from sdline.sources.files.row_kinds import UnusualRow, judge_row
 from sdline.sources.files.row_log import RowLog
 from sdline.sources.files.spelling import STORED
-from sdline.sources.files.totals import MAXIMUM_LABEL, SUMMARY_LABEL, Totals, gives_maxima
+from sdline.sources.files.totals import SUMMARY_LABEL, Totals, gives_maxima, is_maximum_label
 from sdline.sources.files.where import Condition
 
 _END_ROWS = 7
@@ -68,12 +68,12 @@ class PlainTable:
         self._split()
         cells = list(zip(*self._cells, strict=True))
         reads = {at: reader.read_plain(cells[at]) for at, reader in self._readers.items()}
-        self._values = {at: values for at, (values, _) in reads.items()}
-        self._refuse_other_rows(np.any([reads[at][1] for at in self._used], axis=0))
+        self._reads = reads
+        self._refuse_other_rows(np.any([reads[at].unreadable for at in self._used], axis=0))
         named = {at: LabelReader(grid, at, codes) for at in (*map(header.find, labels), *by_label)}
         keep = self._kept({at: named[at].read_plain(cells[at]) for at in by_label})
-        for at, (_, unreadable) in reads.items():
-            for index in np.flatnonzero(unreadable & (keep | (at in by_value))):
+        for at, read in reads.items():
+            for index in np.flatnonzero(read.unreadable & (keep | (at in by_value))):
                 self._log.unreadable[at].add(self._rows[index], cells[at][index])
         self._log.refuse(self._readers)
         if not keep.any():
@@ -81,7 +81,7 @@ class PlainTable:
             raise SdlineError(f"{option(name)} leaves no rows.", about=name)
 
         self.rows = np.array(self._rows, dtype=np.int64)[keep]
-        self.columns = {name: self._values[at][keep] for name, at in used.items()}
+        self.columns = {name: reads[at].masked()[keep] for name, at in used.items()}
         for name in (name for name in labels if name not in used):
             at = header.find(name)
             kept = [cells[at][index] for index in np.flatnonzero(keep)]
@@ -135,12 +135,12 @@ class PlainTable:
         """A row is refused if the full reader could take it for no data, in any surroundings."""
         layout, rows = self._grid.layout, self._cells
         titles = layout.header.cells
-        columns = [self._values[at] for at in self._used]
-        has_value = ~np.all([np.ma.getmaskarray(column) for column in columns], axis=0)
+        columns = [self._reads[at] for at in self._used]
+        has_value = ~np.all([column.missing for column in columns], axis=0)
         values = np.full((len(rows), len(columns)), np.nan)
         for index, column in enumerate(columns):
-            if column.dtype.kind != "M":
-                values[:, index] = np.ma.filled(column.astype(float), np.nan)
+            if column.values.dtype.kind != "M":
+                values[:, index] = np.where(column.missing, np.nan, column.values)
         texts = layout.text_columns(self._used)
         naming = list(dict.fromkeys([0, *texts, *self._used])) * (not self._options.keep_totals)
         found = (next(filter(_is_summary_label, (row[at] for at in naming)), "") for row in rows)
@@ -201,7 +201,7 @@ class PlainTable:
         suspects += [
             at
             for at, label in labels.items()
-            if totals.is_doubtful(label) or re.match(MAXIMUM_LABEL, label)
+            if totals.is_doubtful(label) or is_maximum_label(label)
         ]
         if texts:
             suspects += [0] * totals.is_sum_or_mean(values[0])[0]
@@ -228,18 +228,19 @@ class PlainTable:
             at = condition.at
             if not condition.compares_values(self._grid.layout.header):
                 tests.append(condition.on_plain_labels(labels[at]))
-            elif self._values[at].dtype.kind == "M":
+            elif self._reads[at].values.dtype.kind == "M":
                 raise needs_full_reader(f"{condition.text} is a condition on dates")
             else:
                 mark = self._readers[at].decimal.mark
-                tests.append(condition.on_plain_values(self._values[at].tolist(), mark))
+                tests.append(condition.on_plain_values(self._reads[at].masked().tolist(), mark))
         rows = list(zip(*tests, strict=True))
         self._log["untested"].count += sum(None in row and False not in row for row in rows)
         return np.array([all(row) for row in rows], dtype=bool)
 
     def _likely_codes(self, at: int, keep: NDArray[np.bool_]) -> CodeDetector:
-        detector, numbers = CodeDetector(self._readers[at].name), self._values[at][keep]
-        if numbers.dtype.kind != "M" and len(numbers := np.ma.compressed(numbers)):
+        detector, read = CodeDetector(self._readers[at].name), self._reads[at]
+        numbers = read.values[keep & ~read.missing]
+        if numbers.dtype.kind != "M" and len(numbers):
             detector.add(numbers, (float(numbers.min()), float(numbers.max())))
         return detector
 

@@ -178,7 +178,9 @@ class RowFilter:
         below = [at for at in range(rows[0], len(frame)) if keep[at]] if final and rows else []
         if 0 < len(below) <= _FEW_ROWS:
             names = frame.with_columns(name=pl.coalesce(*self._texts(frame), pl.lit("")))["name"]
-            if len(below) < rows[0] and all(FURTHER_STATISTIC.fullmatch(names[at]) for at in below):
+            if len(below) < rows[0] and all(
+                re.fullmatch(FURTHER_STATISTIC, names[at]) for at in below
+            ):
                 found |= {at: names[at] for at in below}
                 keep[below] = False
             elif self._totals.count - len(below) > _FEW_ROWS:

@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator
 from typing import IO, Literal, TypeAlias
 
-import charset_normalizer
 import numpy as np
 
 from sdline.core.errors import SdlineError
@@ -23,7 +22,7 @@ _END_BYTES = 2**13
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _ACCENTED = "[\xa0-\u024f\u1e00-\u1eff]"
-_SURELY_UTF8 = re.compile(
+_SURELY_UTF8 = (
     f"[a-z]{_ACCENTED}|{_ACCENTED}[a-z]|[A-Z]{_ACCENTED}[A-Z]"
     "|[\u0386-\u03ce]{3}|[\u0410-\u044f]{3}|[\u05d0-\u06ff]{3}"  # Greek; Cyrillic; Hebrew, Arabic
     "|[\u0800-\uffff]{2}"  # the scripts of Asia
@@ -56,7 +55,8 @@ def _holds_utf8(block: bytes) -> bool:
     if block.decode(errors="ignore").isascii():
         return False
     words = re.finditer(r"\w?[^\x00-\x7f][^\s,;|]*", block.decode(errors="surrogateescape"))
-    return any(_SURELY_UTF8.search(w[0]) for w in words if not re.search("[\udc80-\udcff]", w[0]))
+    whole = (word[0] for word in words if not re.search("[\udc80-\udcff]", word[0]))
+    return any(re.search(_SURELY_UTF8, word) for word in whole)
 
 
 class TextFile:
@@ -67,11 +67,12 @@ class TextFile:
             end = max(start.rfind(b"\n"), start.rfind(b"\r"))
             start = start[: end + end % 2] if end > 0 else start
         self._stated = encoding is not None
-        likely = _known(encoding) if encoding else self._detect(start)
         # ASCII says nothing, so the first other byte decides, wherever it is.
-        self._encoding = likely if encoding or not start.isascii() else None
+        self._encoding = _known(encoding) if encoding else None
+        if not (encoding or start.isascii()):
+            self._encoding = self._detect(start)
         # These are split into lines as bytes, which Latin-1 carries unchanged.
-        self._by_bytes = likely in ("utf-8", "cp1252")
+        self._by_bytes = self._encoding in (None, "utf-8", "cp1252")
         self._as_stored = self._by_bytes and not re.search(rb"\r(?!\n|$)", start)
         with self.raw.open() as stream:
             source = self._source(stream)
@@ -86,6 +87,8 @@ class TextFile:
             raise SdlineError(f"{raw.name} is empty.")
 
     def _detect(self, data: bytes) -> str:
+        import charset_normalizer
+
         # The first that fits is taken: the library's own ranking finds minus signs and asterisks
         # among digits so unlike prose that it would prefer them garbled.
         fitting = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)

@@ -43,26 +43,31 @@ _MAXIMUM = (
 )
 MAXIMUM_LABEL = rf"(?i)^[*_ (\[]*(?:{_MAXIMUM})(?: ?\(.*)?[*_ .:)\]>=→-]*$".replace(" ", r"\s")
 """A gradebook's row that describes each assignment, as by the points possible."""
-_MAY_BE_MAXIMUM = re.compile(
+_MAY_BE_MAXIMUM = (
     rf"(?:(?P<name>max|marks|key|worth|hps)|(?P<vague>value|(?!mark){_POINTS})"
     rf"|(?P<weight>weight(?:ing)?s?)|maxim(?:um|a)|possible|total {_POINTS})\W*"
-).fullmatch
+)
 SUMMARY_LABEL = rf"{MAXIMUM_LABEL}|^[*_ ]*(?:{_TOTAL}|{_AVERAGE}|all|{_MAYBE}|{_NOTE})[*_ .:]*$"
-FURTHER_STATISTIC = re.compile(
+FURTHER_STATISTIC = (
     rf"{SUMMARY_LABEL}|high(?:est)?|low(?:est)?|best|worst|q[1-3]|.*(?:quart|percent)ile"
 )
 """Under a summary these are statistics too, though elsewhere they may name groups."""
-_SURE = re.compile(
+_SURE = (
     rf"(?i)(?!.*(?:above|below) average)"
     rf"[*_ ]*(?:(?P<total>{_TOTAL})|{_AVERAGE}|all|{_NOTE})[*_ .:]*"
-).fullmatch
+)
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 
+def is_maximum_label(cell: str) -> bool:
+    """The long pattern is compiled only for a cell that has a word."""
+    return any(map(str.isalpha, cell)) and bool(re.match(MAXIMUM_LABEL, cell))
+
+
 def _is_total(label: str) -> bool:
-    return bool((sure := _SURE(label)) and sure["total"])
+    return bool((sure := re.fullmatch(_SURE, label)) and sure["total"])
 
 
 def gives_maxima(cells: list[str], sample: Sequence[list[str]]) -> bool | None:
@@ -78,14 +83,16 @@ def gives_maxima(cells: list[str], sample: Sequence[list[str]]) -> bool | None:
     numbers = {at: size(cell) for at, cell in enumerate(cells) if kind_of(cell) == "number"}
     leading = cells[: max(numbers, default=0)]  # words after the last number are a remark
     label = " ".join(cell for cell in leading if kind_of(cell) == "text").casefold()
-    if len(numbers) < 2 or re.match(MAXIMUM_LABEL, label):
+    if len(numbers) < 2 or is_maximum_label(label):
         return len(numbers) > 1
-    known = _MAY_BE_MAXIMUM(label)
+    known = re.fullmatch(_MAY_BE_MAXIMUM, label)
     # Every student has a name, and perhaps a number and a section.
     blanks = [at for at in range(min(numbers)) if not cells[at]]
     if not (known or blanks):
         return False
-    others = [row for row in sample if row != cells and not _MAY_BE_MAXIMUM(label_of(row))]
+    others = [
+        row for row in sample if row != cells and not re.fullmatch(_MAY_BE_MAXIMUM, label_of(row))
+    ]
     others = [row for row in others if not re.match(SUMMARY_LABEL, label_of(row))]
     blanks = [at for at in blanks if len(others) > 2 and all(row[at] for row in others)]
     highest = all(size(row[at]) <= value for at, value in numbers.items() for row in others)
@@ -154,7 +161,7 @@ class Totals:
         in_block = set_off or len(ending) > 2
         summaries = []
         for name, row, is_telling in zip(names, rows, beyond_chance, strict=True):
-            sure = bool(_SURE(name))
+            sure = bool(re.fullmatch(_SURE, name))
             by_place = sure and (row not in after_numbers or _is_total(name))
             opens = at_start and row == 0 and seen[name] == 1
             plausible = sure or opens or row >= trailing
@@ -177,7 +184,7 @@ class Totals:
     def is_doubtful(self, label: str) -> bool:
         """Whether the user should hear that such a row was kept. A grade would recur."""
         rare = self._kept[label.casefold()] == 1
-        likely = bool(_SURE(label)) or label.casefold() in self._weakly_agreeing
+        likely = bool(re.fullmatch(_SURE, label)) or label.casefold() in self._weakly_agreeing
         return _is_total(label) or (rare and likely and ":" not in label[:-1])
 
     @property
