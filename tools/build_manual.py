@@ -79,7 +79,6 @@ def _commands() -> str:
 
 
 def _reference(module: ModuleType) -> str:
-    """Functions first. What a class only inherits from `Result` is listed once, under `Result`."""
     page = f"::: {module.__name__}\n    options: {{heading_level: 1, members: false}}\n\n"
     page += "Every answer also has the members of [`Result`][sdline.Result], and an attribute for "
     page += "each of its keys in the [vocabulary](vocabulary.md).\n"
@@ -87,18 +86,22 @@ def _reference(module: ModuleType) -> str:
         page += f"\n## {title}\n"
         for name in module.__all__:
             if is_kind(value := getattr(module, name)):
-                filters = ["!^_", *(f"!^{member}$" for member in _as_in_result(value))]
-                page += f"\n::: {module.__name__}.{name}\n"
-                page += f"    options: {json.dumps({'heading_level': 3, 'filters': filters})}\n"
+                page += f"\n::: {module.__name__}.{name}\n    options: {_options(value)}\n"
     return page
 
 
-def _as_in_result(value: type) -> list[str]:
-    def doc(owner: type, member: str) -> str | None:
-        return inspect.getdoc(getattr(owner, member, None))
+def _options(value: type) -> str:
+    """An answer is listed without its constructor, and without what it has just as `Result` has."""
+    options = {"heading_level": 3}
+    if inspect.isclass(value) and sdline.Result in value.__mro__[1:]:
+        same = [m for m in vars(sdline.Result) if _doc(value, m) == _doc(sdline.Result, m)]
+        options["filters"] = ["!^_", *(f"!^{member}$" for member in same)]
+        options["merge_init_into_class"] = value is sdline.Summary  # the one that users make
+    return json.dumps(options)
 
-    members = [] if value is sdline.Result else vars(sdline.Result)
-    return [member for member in members if doc(value, member) == doc(sdline.Result, member)]
+
+def _doc(owner: type, member: str) -> str | None:
+    return inspect.getdoc(getattr(owner, member))
 
 
 def _licences() -> str:
