@@ -67,15 +67,21 @@ def fit(
     unit_y: str | None = None,
     **questions: Unpack[Questions],
 ) -> Summary:
-    """Summarize pairs, given as two runs of values or as two columns of `data`.
+    """Fit both regression lines and the SD line to pairs of values.
 
-    `data` is a frame, a dict of columns, a lazy frame or table that is reduced in its own engine,
-    or files (a path, a glob or a list), read as `reading` says.
+    `x` and `y` are the values, or the names of two columns of `data`. That is a frame, a dict of
+    columns, a lazy frame or a database's table, or files: a path, a glob or a list of paths, which
+    are read as `reading` says. A pair with a missing value is left out and counted in `dropped`.
 
-    A pair with a missing value is left out and counted in `dropped`. Rows may have `counts`, of
-    identical rows, or a `precision`, an inverse variance as in R's `lm(weights=)`. `cluster` labels
-    rows that may resemble each other, for `robust`, and `independent` tells it to allow for no
-    autocorrelation. The `questions` are those of `Summary.asking`.
+    `counts`, `precision` and `cluster` are further columns, given in the same way:
+
+    - `counts`: how many identical rows each row stands for.
+    - `precision`: each row's inverse variance, as in R's `lm(weights=)`.
+    - `cluster`: a label shared by rows that may be alike, which the `robust` intervals allow for.
+
+    `independent=True` says that the rows are no time series, whatever their order. `ddof` is 1 for
+    SDs that divide by n − 1, or 0 for n, and `level` is the confidence level. The names and units
+    label the answer. Any further keywords are the questions of `Summary.asking`.
 
     >>> s = fit([1, 2, 4, 7, None], [5, 8, 14, 23, 40])
     >>> s.y_on_x.slope, s.r, s.n, s.dropped

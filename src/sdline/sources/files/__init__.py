@@ -18,6 +18,11 @@ if TYPE_CHECKING:
     from sdline.sources.files.reading import Cells, Preview, list_columns, preview, read_table
     from sdline.sources.files.table import FileTable
 
+_LOADED_ON_USE = {
+    **dict.fromkeys(["input_paths", "reusable"], "opening"),
+    **dict.fromkeys(["Cells", "Preview", "list_columns", "preview", "read_table"], "reading"),
+    "FileTable": "table",
+}
 __all__ = [
     "NO_OPTIONS",
     "ROW",
@@ -37,10 +42,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name not in _LOADED_ON_USE:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = "opening" if name in ("input_paths", "reusable") else "reading"
     if name in ("read_table", "FileTable"):
         require("polars", "Reading a file as a stream")
-    module = "table" if name == "FileTable" else module
-    return getattr(import_module(f"{__name__}.{module}"), name)
+    return getattr(import_module(f"{__name__}.{_LOADED_ON_USE[name]}"), name)

@@ -16,10 +16,12 @@ ROW = "__row__"
 
 @dataclass(frozen=True, slots=True)
 class InMemory:
-    """A file that is already in memory, such as an upload or pasted text."""
+    """A file that is already in memory, such as an upload. It serves wherever a path does."""
 
     name: str
+    """What answers and messages call it. The format is judged from the bytes."""
     data: bytes = field(repr=False)
+    """The file's contents."""
 
 
 Source: TypeAlias = PathLike | InMemory | Sequence[PathLike | InMemory]
@@ -27,9 +29,20 @@ Source: TypeAlias = PathLike | InMemory | Sequence[PathLike | InMemory]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReadOptions:
+    """How to read a file, for `reading=`. Each choice is also an option of the command.
+
+    Most files need none. Where a file is ambiguous, the error names the one to give.
+
+    >>> import sdline
+    >>> file = sdline.InMemory("a.csv", b"x,y\\n1,3\\n2,5\\n3,-99\\n4,9\\n")
+    >>> sdline.fit("x", "y", data=file, reading=sdline.ReadOptions(missing=-99)).slope
+    2.0
+    """
+
     sheet: str | int | None = None
     """A workbook's sheet, by name or by position from 1."""
     encoding: str | None = None
+    """The text's encoding, if it is not UTF-8, UTF-16 or Windows-1252."""
     missing: Sequence[str | float] = ()
     """Codes that mean missing, beside the usual spellings."""
     where: Sequence[str] = ()
@@ -37,9 +50,11 @@ class ReadOptions:
     drop_rows: Sequence[int] = ()
     """Rows to leave out, numbered as findings number them. Text such as "4,17" will do."""
     decimal: Literal["point", "comma"] | None = None
+    """The decimal mark, where the file leaves it open."""
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    """The order of day, month and year, where the file leaves it open."""
     delimiter: str | None = None
-    """One character, or `tab` or `space`."""
+    """What separates the columns: one character, or `tab` or `space`."""
     header_row: int | None = None
     """The row that holds the column names, from 1; 0 if there is none."""
     keep_totals: bool = False
