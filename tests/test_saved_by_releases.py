@@ -15,5 +15,5 @@ def test_it_opens_whole_with_the_same_values(case):
     summary = Summary.from_json(json.dumps(case["saved"]))
     found = summary.to_dict()
     for name, value in case["values"].items():
-        assert found[name] == pytest.approx(value, rel=1e-12, abs=0), name
+        assert found[name] == (value and pytest.approx(value, rel=1e-12, abs=0)), name
     assert json.loads(summary.to_json()) == case["saved"]
