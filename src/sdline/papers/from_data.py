@@ -96,10 +96,11 @@ def _starred(pair: Summary) -> str:
 def make_table(
     data: Any, columns: Sequence[Hashable] = (), *, reading: ReadOptions = NO_OPTIONS
 ) -> DataTable:
-    """The table for `columns` of a file, a frame or a dict; by default, all that hold numbers.
+    """Write a table of means, SDs and correlations from rows of data, as a journal prints it.
 
-    A row with any of them missing is left out, since correlations that rest on different rows
-    can form a matrix that no data could produce.
+    `data` is a frame, a dict or a file, which is read as `reading` says. `columns` defaults to all
+    that hold numbers. A row with any of them missing is left out, since correlations that rest on
+    different rows can form a matrix that no data could produce.
 
     >>> make_table({"a": [1, 2, 3, 4], "b": [1, 3, 2, None], "site": list("nnss")}).correlations
     [[1.0, 0.5], [0.5, 1.0]]

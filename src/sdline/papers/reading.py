@@ -56,8 +56,9 @@ def read_table(
 ) -> PaperTable:
     """Read a table of means, SDs and correlations from a file, a workbook or pasted text.
 
-    Where one table holds two groups, `triangle` picks the correlations, and `means` picks the
-    first or second set of means and SDs.
+    `source` is a path, or `InMemory` for text, and is read as `reading` says. Where one table holds
+    two groups, `triangle` picks the "lower" or "upper" correlations, and `means` picks set 1 or 2
+    of the means and SDs.
 
     >>> from sdline.sources.files import InMemory
     >>> pasted = "Variable M SD 1 2\\n1. Length 30.0 4.0 —\\n2. Mass 9.0 2.5 .85** —"

@@ -32,9 +32,10 @@ Triangle: TypeAlias = dict[tuple[int, int], Typed]
 
 @dataclass(frozen=True, kw_only=True)
 class PaperTable(Result):
-    """What was read. Its frame has a row for each variable.
+    """A paper's table of means, SDs and correlations, as read.
 
-    Variables are picked by number, by name, or by a word of the name.
+    Its frame has a row for each variable. `x` and `y` pick variables by number, by name, or by a
+    word of the name. `n` replaces the table's own, and `standardize` answers in z-scores.
     """
 
     variables: tuple[Variable, ...]
@@ -211,7 +212,7 @@ class PaperTable(Result):
         standardize: bool = False,
         level: float | str = 0.95,
     ) -> MultipleRegression:
-        """The regression of `y` on all of `xs` at once."""
+        """The multiple regression of `y` on all of `xs` at once."""
         if not xs:
             raise SdlineError("No predictor is named. Give at least one x.", about="x")
         places = self._places([*([xs] if isinstance(xs, str) else xs), y], standardize)

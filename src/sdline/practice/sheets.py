@@ -249,11 +249,14 @@ def worksheet(
     names: Iterable[str] = (),
     roster: PathLike | None = None,
 ) -> Worksheet:
-    """A problem set. Its versions share kinds and settings, and differ in their numbers.
+    """A set of practice problems, whose `key` has the worked answers.
 
-    `kinds` names kinds of problem, topics or "all", and gives one of each unless there is a
-    `count`. By default there are eight from the `course`'s mix, the basic line among them.
-    Each learner in `names`, or in the file `roster`, gets a sheet: by default a version each.
+    - `kinds` names kinds of problem, topics or "all", and gives one of each unless there is a
+      `count`. By default there are eight, the basic line among them.
+    - `course` ("freedman", "ap", "alevel", "ib" or "cbse") sets the mix, notation and divisor.
+    - The `versions` share their kinds, settings and `title`, and differ in their numbers.
+    - Each learner in `names`, or in the file `roster`, gets a sheet: by default a version each.
+    - The same `seed` and options give the same problems. By default it is a fresh one.
 
     >>> sheet = worksheet("line, percentile", versions=3, seed=1)
     >>> sheet.kinds, [version.label for version in sheet.versions]

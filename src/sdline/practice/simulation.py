@@ -109,10 +109,16 @@ def simulate(
     unit_x: str | None = None,
     unit_y: str | None = None,
 ) -> Simulation:
-    """Points whose means, SDs and r are exactly those given, or drawn from that `population`.
+    """Make up `n` points whose means, SDs and r are exactly those given.
 
-    Keywords override the `summary`. Without either, means are 0, SDs are 1 and n is 100.
-    With `min_x` and the like, the points keep to those bounds and their summaries are still exact.
+    - The keywords override the `summary`. Without either, means are 0, SDs are 1 and n is 100.
+      SDs divide by n − `ddof`.
+    - `shape` is "normal", "curved", "outlier", "fan" or "clusters".
+    - `population` draws a random sample from such a population, so that its own summaries differ.
+    - With `min_x`, `max_x`, `min_y` or `max_y`, the points keep to those bounds, and their
+      summaries are still exact. Rounding them to `decimals` moves the summaries a little.
+    - The same `seed` gives the same points. By default it is a fresh one.
+    - `name_x`, `name_y`, `unit_x` and `unit_y` label the variables.
 
     >>> cloud = simulate(mean_x=30, sd_x=4, mean_y=9, sd_y=2.5, r=0.85, n=20, shape="curved")
     >>> len(cloud.x), round(cloud.summary.r, 12), round(cloud.summary.sd_y, 12)

@@ -121,7 +121,10 @@ class PracticeProblem(Result):
 def practice_problem(
     seed: int | None = None, kind: str | None = None, course: str | None = None
 ) -> PracticeProblem:
-    """One problem of a `kind` or topic, or else from the `course`'s mix.
+    """One problem to try, with hints, marking and its worked answer.
+
+    It is of the `kind` or topic named, or else from the `course`'s mix. The same `seed` gives the
+    same problem; by default it is a fresh one.
 
     >>> problem = practice_problem(7, "line")
     >>> problem.parts[0].prompt

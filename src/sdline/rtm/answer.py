@@ -30,8 +30,8 @@ class Part(Generic[T]):
     A method at the end of the path, such as an estimate's `interval`, is given the answer's level.
     """
 
-    def __init__(self, path: str, doc: str) -> None:
-        self.path, self.__doc__ = path.split("."), doc
+    def __init__(self, path: str) -> None:
+        self.path = path.split(".")
 
     def __get__(self, answer: "Answer | None", owner: type) -> T:
         if answer is None:

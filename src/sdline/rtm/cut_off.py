@@ -15,11 +15,13 @@ from sdline.rtm.rows import Floats
 SUSPECT_SD_RATIO = 1.5
 """Where only summaries are known, a second SD this many times the first suggests a cut-off."""
 _FEWEST_ROWS = 15
-_EXCEPTIONS = np.linspace(0, 0.05, 6)
-_STRAY = 2.5
-_INNER, _OUTER = 0.4, 0.85
+_EXCEPTIONS = np.linspace(0, 0.05, 6)  # the shares of rows that may have broken the threshold
+_STRAY = 2.5  # a gap of this many usual spacings parts such a row from the rest
+_INNER, _OUTER = 0.4, 0.85  # the quantiles at which the tail ends, and then the body
 # These were set on real repeated measurements; benchmarks/change.py measures their errors.
-_SHORTER, _SURE, _WIDENS, _PASSING = 0.5, 3, 2, 0.02
+_SHORTER, _SURE = 0.5, 3  # the first tail's log shortfall must exceed this, and this over √n
+_WIDENS = 2  # the second tail must be this many times as long
+_PASSING = 0.02  # and this share of the second values must pass the threshold
 
 
 class CutOff(NamedTuple):

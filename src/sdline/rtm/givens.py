@@ -42,19 +42,22 @@ _R_FROM_SD_CHANGE = isolate("r", formulas.sd_change(q.sd_x, q.sd_y, q.r), q.sd_c
 class Population:
     """Everyone who was measured, before any selection and with no treatment.
 
-    `r` correlates two untreated measurements as far apart in time as before and after. The second
-    mean and SD default to the first. `n` is the number of unselected pairs behind the summaries.
-
     >>> Population(mean_x=60, sd_x=15, r=0.6).sd_y
     15.0
     """
 
     mean_x: float
+    """The first mean."""
     sd_x: float
+    """The first SD."""
     r: float
+    """The correlation of two untreated measurements, as far apart in time as before and after."""
     mean_y: float
+    """The second mean; by default the first."""
     sd_y: float
+    """The second SD; by default the first."""
     n: int | None
+    """The number of unselected pairs behind the summaries, which gives an answer its interval."""
 
     def __init__(
         self,

@@ -1,25 +1,16 @@
 """Whether before and after are on one scale, without which their difference is not a change."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from sdline.core.findings import Finding
+from sdline.line.summary import Summary
+from sdline.rtm.givens import Population
 from sdline.views.numbers import number
 
 # A group picked from a narrow band may have an SD ratio of 10, and a cure may move a mean by 5
 # SDs. Neither does both.
 _SD_RATIO, _SDS_APART = 4, 3
 _OTHER_UNITS = 50
-
-
-class _Summaries(Protocol):
-    @property
-    def mean_x(self) -> float: ...
-    @property
-    def sd_x(self) -> float: ...
-    @property
-    def mean_y(self) -> float: ...
-    @property
-    def sd_y(self) -> float: ...
 
 
 class Summaries(NamedTuple):
@@ -33,12 +24,13 @@ def no_change(reason: str) -> Finding:
     return Finding("different_scales", f"{reason} So nothing here is called a change.")
 
 
-def different_scales(of: _Summaries, unit_x: str | None = "", unit_y: str | None = "") -> str:
+def different_scales(
+    of: Summaries | Summary | Population, unit_x: str | None = "", unit_y: str | None = ""
+) -> str:
     """A sentence that says why they are not one measure; empty if they may be.
 
     Where both units are stated, they settle it.
 
-    >>> from sdline.rtm import Population
     >>> different_scales(Population(mean_x=1100, sd_x=200, mean_y=3, sd_y=0.5, r=0.4))
     'Before and after look like different scales (means 1100 and 3, SDs 200 and 0.5).'
     """

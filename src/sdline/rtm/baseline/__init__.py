@@ -53,11 +53,17 @@ def change(
     unit_x: str | None = None,
     unit_y: str | None = None,
 ) -> Change:
-    """From a `Summary` or typed `givens`, from two runs of values, or from columns of `data`.
+    """Does change depend on the baseline, beyond what arithmetic and measurement error would give?
 
-    Blomqvist's slope needs the baseline's `reliability` in the unselected population, or its
-    measurement `error_sd`. For a `selected` group, `error_sd` needs the `population_sd` too.
-    Rows are searched for an entry threshold, unless the group is said to be `unselected`.
+    - `before` and `after` are runs of values, or columns of `data`. In their place, give one
+      `Summary` or typed `givens`.
+    - Blomqvist's slope needs the baseline's `reliability` in the unselected population, or the SD
+      of its measurement error, `error_sd`.
+    - `selected` says that the group was picked for its baseline. Then `error_sd` needs
+      `population_sd`, the SD before that selection. Rows are searched for an entry threshold
+      anyway, unless the group is said to be `unselected`.
+    - `level` is the confidence level, and `reading` says how a file is read.
+    - `name_x`, `name_y`, `unit_x` and `unit_y` label before and after.
 
     >>> found = change(Summary(n=30, mean_x=50, sd_x=10, mean_y=48, sd_y=10, r=0.5))
     >>> found.r_change_baseline, found.r_from_arithmetic, found.pitman_p

@@ -62,24 +62,40 @@ class Change(Answer):
     variance_ratio: float
     """The variance after, over that before."""
     variance_ratio_ci: Interval | None
-    """Its interval."""
+    """That ratio's interval."""
 
-    n = Part[int]("summary.n", "The number of complete pairs.")
-    mean_x = Part[float]("summary.mean_x", "The mean before.")
-    mean_y = Part[float]("summary.mean_y", "The mean after.")
-    sd_x = Part[float]("summary.sd_x", "The SD before.")
-    sd_y = Part[float]("summary.sd_y", "The SD after.")
-    r = Part[float]("summary.r", "The correlation of before with after.")
-    dropped = Part[int | None]("summary.dropped", "The number of rows left out.")
-    crude_slope = Part[float]("crude.value", "The slope of change on baseline, as it looks.")
-    crude_slope_ci = Part[Interval]("crude.interval", "The crude slope's interval.")
-    crude_p = Part[float]("crude.p", "The crude slope's p, against 0.")
-    pitman_t = Part[float | None]("spread_test.t", "The t of the test of spread.")
-    pitman_p = Part[float | None]("spread_test.p", "The p of the test of spread.")
-    blomqvist_slope = Part[float | None]("blomqvist.value", "The slope, allowing for error.")
-    blomqvist_se = Part[float | None]("blomqvist.se", "That slope's standard error.")
-    blomqvist_ci = Part[Interval | None]("blomqvist.interval", "That slope's interval.")
-    blomqvist_p = Part[float | None]("blomqvist.p", "That slope's p, against 0.")
+    n = Part[int]("summary.n")
+    """The number of complete pairs."""
+    mean_x = Part[float]("summary.mean_x")
+    """The mean before."""
+    mean_y = Part[float]("summary.mean_y")
+    """The mean after."""
+    sd_x = Part[float]("summary.sd_x")
+    """The SD before."""
+    sd_y = Part[float]("summary.sd_y")
+    """The SD after."""
+    r = Part[float]("summary.r")
+    """The correlation of before with after."""
+    dropped = Part[int | None]("summary.dropped")
+    """The number of rows left out."""
+    crude_slope = Part[float]("crude.value")
+    """The slope of change on baseline, as it looks."""
+    crude_slope_ci = Part[Interval]("crude.interval")
+    """The crude slope's interval."""
+    crude_p = Part[float]("crude.p")
+    """The crude slope's p, against 0."""
+    pitman_t = Part[float | None]("spread_test.t")
+    """The t of the test of spread."""
+    pitman_p = Part[float | None]("spread_test.p")
+    """The p of the test of spread."""
+    blomqvist_slope = Part[float | None]("blomqvist.value")
+    """The slope, allowing for error."""
+    blomqvist_se = Part[float | None]("blomqvist.se")
+    """That slope's standard error."""
+    blomqvist_ci = Part[Interval | None]("blomqvist.interval")
+    """That slope's interval."""
+    blomqvist_p = Part[float | None]("blomqvist.p")
+    """That slope's p, against 0."""
 
     @property
     def blomqvist(self) -> Estimate | None:

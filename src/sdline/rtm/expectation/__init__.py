@@ -69,13 +69,18 @@ def expect(
     unit_x: str = "",
     unit_y: str = "",
 ) -> Expectation:
-    """The change that a group picked for its baseline shows with no treatment.
+    """How much will a group that was picked for its baseline change, with no treatment?
 
-    Describe everyone as a `Population`, by typed `givens`, or by their untreated rows: `before`
-    (which may come first) and `after`, as runs of values or as columns of `data`. Pick the group by
-    cut-offs or by a share, or give its known baseline `group_mean`, which needs no normal curve.
-    `baselines` readings are averaged before picking. `under` asks how many would keep regression
-    to the mean within that size.
+    - Describe everyone who was screened: as a `population`, by typed `givens`, or by their
+      untreated rows. Those are `before` (which may come first) and `after`, as runs of values or
+      as columns of `data`.
+    - Pick the group by the cut-offs `below` and `above`, or by the share `lowest` or `highest`.
+      Or give its known baseline `group_mean`, which needs no normal curve.
+    - `baselines` readings are averaged before picking. `under` asks how many would keep regression
+      to the mean within that size.
+    - `group_size` asks how far the mean change of so many can stray.
+    - `level` is the confidence level, and `reading` says how a file is read.
+    - `name_x`, `name_y`, `unit_x` and `unit_y` label before and after.
 
     >>> found = expect(Population(mean_x=60, sd_x=15, r=0.6), below=40, under=4)
     >>> round(found.mean_before, 2), round(found.mean_after, 2), found.baselines_needed

@@ -96,12 +96,18 @@ class Expectation(Answer):
     unit: str
     """Its unit."""
 
-    mean_x = Part[float]("population.mean_x", "The population's first mean.")
-    sd_x = Part[float]("population.sd_x", "The population's first SD.")
-    mean_y = Part[float]("population.mean_y", "The population's second mean.")
-    sd_y = Part[float]("population.sd_y", "The population's second SD.")
-    r = Part[float]("population.r", "The population's correlation of before with after.")
-    n = Part[int | None]("population.n", "The number of pairs behind those summaries.")
+    mean_x = Part[float]("population.mean_x")
+    """The population's first mean."""
+    sd_x = Part[float]("population.sd_x")
+    """The population's first SD."""
+    mean_y = Part[float]("population.mean_y")
+    """The population's second mean."""
+    sd_y = Part[float]("population.sd_y")
+    """The population's second SD."""
+    r = Part[float]("population.r")
+    """The population's correlation of before with after."""
+    n = Part[int | None]("population.n")
+    """The number of pairs behind those summaries."""
 
     @property
     def expected_change(self) -> float | None:

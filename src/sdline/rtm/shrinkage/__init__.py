@@ -75,15 +75,20 @@ def shrink(
     name_x: str | None = None,
     unit_x: str | None = None,
 ) -> Shrunk:
-    """Pull noisy values toward the mean of all units, each by as much as its noise calls for.
+    """Who is really best or worst? Pull each value toward the mean, as far as its noise calls for.
 
-    Give `scores` with a `reliability` or with each one's `se`; or `successes` with `trials`; or
-    `counts` with any `exposure`. Each is a run of values or a column of `data`; `se`, `trials` and
-    `exposure` may be one number for all. Include every unit, not only the extremes. Typed `givens`
-    are one score as x, and the population's mean_x and sd_x.
+    Include every unit, not only the extremes. Each column is a run of values or is named in `data`.
 
-    With `time`, there is a row for each unit (`id` or `label`) and period. A unit's periods are
-    pooled, and show how noisy the values really are, so scores then need no `se`.
+    - Give `scores` with a `reliability` or with each one's standard error `se`; or `successes`
+      with `trials`; or `counts` with any `exposure`. `se`, `trials` and `exposure` may be one
+      number for all.
+    - With a reliability, `population_mean` and `population_sd` default to the scores' own. Typed
+      `givens` are one score as x, with those as mean_x and sd_x.
+    - `label` or `id` names the units.
+    - With `time`, there is a row for each unit and period. A unit's periods are pooled, and show
+      how noisy the values really are, so scores then need no `se`.
+    - `level` is the confidence level, and `reading` says how a file is read.
+    - `name_x` and `unit_x` label the values.
 
     >>> found = shrink(130, reliability=0.9, population_mean=100, population_sd=15)
     >>> float(found.shrunk), round(float(found.shrunk_se), 6)

@@ -30,9 +30,6 @@ _METHODS = {
 class _Column:
     """One of the answer's columns, or its one value where there is one unit."""
 
-    def __init__(self, doc: str) -> None:
-        self.__doc__ = doc
-
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
@@ -76,13 +73,20 @@ class Shrunk(PerUnit):
     unit: str
     """Its unit."""
 
-    raw = _Column("The observed value.")
-    shrunk = _Column("The likely true value.")
-    shrunk_se = _Column("The likely true value's standard error.")
-    shrunk_ci = _Column("The likely true value's interval.")
-    kept = _Column("The share of its distance from the prior mean that the raw value keeps.")
-    next_period = _Column("The raw value to expect next time, with as much data as last time.")
-    next_period_ci = _Column("The interval for that raw value.")
+    raw = _Column()
+    """The observed value."""
+    shrunk = _Column()
+    """The likely true value."""
+    shrunk_se = _Column()
+    """The likely true value's standard error."""
+    shrunk_ci = _Column()
+    """The likely true value's interval."""
+    kept = _Column()
+    """The share of its distance from the prior mean that the raw value keeps."""
+    next_period = _Column()
+    """The raw value to expect next time, with as much data as last time."""
+    next_period_ci = _Column()
+    """The interval for that raw value."""
 
     @property
     def low(self) -> Any:

@@ -59,16 +59,19 @@ def case(
     unit_x: str | None = None,
     unit_y: str | None = None,
 ) -> Case | Cases:
-    """Test the scores `before` and `after` against untreated `controls` who were tested twice.
+    """Did this person change more than untreated controls do when they are tested twice?
 
-    Two numbers give a `Case`; runs of values, or columns of `data`, give `Cases`. Typed `givens`
-    describe the controls, and one person as x and y. `reliability` serves only the Jacobson-Truax
-    index, and defaults to the controls' r.
-
-    `controls` is a `Summary`, two runs of values as (before, after), or a frame or file. Its
-    columns are `control_before` and `control_after`, or are named as the people's are. Where the
-    controls' rows are known, as a fit's are, the spread varies with the first score, unless
-    `even_spread` asks for Crawford and Garthwaite's own test.
+    - `controls` is a `Summary`, two runs of values as (before, after), or a frame or file. Its
+      columns are `control_before` and `control_after`, or are named as the people's are, and
+      `control_where` picks among a file's rows.
+    - `before` and `after` are two numbers, which give a `Case`; or runs of values or columns of
+      `data`, which give `Cases`, with the names in `label`.
+    - Typed `givens` describe the controls, and one person as x and y.
+    - Where the controls' rows are known, as a fit's are, the spread varies with the first score,
+      unless `even_spread` asks for Crawford and Garthwaite's own test.
+    - `reliability` serves only the Jacobson-Truax index, and defaults to the controls' r.
+    - `level` is the confidence level, and `reading` says how a file is read.
+    - `name_x`, `name_y`, `unit_x` and `unit_y` label before and after.
 
     >>> manual = Summary(n=12, mean_x=100, sd_x=15, mean_y=102, sd_y=14, r=0.5)
     >>> found = case(manual, 130, 92)

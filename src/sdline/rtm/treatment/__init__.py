@@ -65,9 +65,10 @@ _PARTNERS = (
 
 
 class Effect(Parts):
-    """`observed_change` = `trend` + `rtm_change` + `effect`, for the treated group.
+    """What a treatment did, apart from the general trend and regression to the mean.
 
-    Where the design is "unknown_mean" the three parts are None, and `by_mean` is the answer.
+    For the treated group, `observed_change` = `trend` + `rtm_change` + `effect`. Where the design
+    is "unknown_mean" the three parts are None, and `by_mean` is the answer.
     """
 
     _CAPTIONS = figures.CAPTIONS
@@ -146,15 +147,36 @@ def effect(  # type: ignore[misc]  # the overloads say only which result comes b
     unit_x: str | None = None,
     unit_y: str | None = None,
 ) -> Effect | CountEffect:
-    """Split the treated group's change into trend, regression to the mean and effect.
+    """Did it work? Split the treated group's change into trend, regression to the mean and effect.
 
-    From rows, give `before` and `after` as values or as columns of `data`; either may be a list of
-    periods, oldest first. A long table takes `id`, `time`, `value` and the `start` of treatment.
-    Say who was treated with a `treated` column, the `id`s of the `treated_units`, or a selection
-    by the last period before; with none, all were. From summaries, give the treated group's
-    `Summary`, alone or with the `control` group's; or both as typed `givens`. The treated alone
-    are judged by what is known of the `population` that they were picked from. Counts of events,
-    with their `exposure` or `predicted` values, give a `CountEffect`.
+    Give the measurements in one of these ways:
+
+    - `before` and `after`, as runs of values or as columns of `data` (a frame, a dict or files).
+      Either may be a list of periods, oldest first. `earlier` and then `earlier_after` are older
+      periods to put in front of `before`.
+    - A long table, with its columns `id`, `time` and `value`, and the `start` of treatment.
+    - The treated group's `Summary` as `before`, with any `control` group's; or both as typed
+      `givens`, such as mean_x and control_mean_x.
+
+    Say who was treated in one of these ways. With none, every row was.
+
+    - A `treated` column, with `treated_value` and `control_value` if its own words do not say.
+      `randomised` says that chance decided it.
+    - The `id`s of the `treated_units`.
+    - A rule on the last period before: the cut-offs `below` and `above`, or the share `lowest`
+      or `highest`, such as "10%".
+
+    The rest is optional:
+
+    - The treated alone are judged by the `population` that they were picked from, or by as much
+      of it as is known: `population_mean`, `population_sd` with `population_r`, and, if they
+      moved, `population_mean_after` and `population_sd_after`.
+    - Counts of events give a `CountEffect`. They take their `exposure` and any `exposure_after`;
+      or a model's `predicted` and `predicted_after` counts, with its `overdispersion`.
+    - `method` trusts that the periods before decided who was treated: "curves" allows for a bend,
+      "line" is the textbook's straight line, and "ancova" fits parallel lines.
+    - `level` is the confidence level, and `reading` says how a file is read.
+    - `name_x`, `name_y`, `unit_x` and `unit_y` label before and after.
 
     >>> pupils = Summary(n=40, mean_x=150, sd_x=8, mean_y=140, sd_y=11, r=0.3)
     >>> found = effect(pupils, population_mean=130)

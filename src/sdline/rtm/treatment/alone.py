@@ -18,7 +18,7 @@ from sdline.rtm.treatment.groups import rounding_of, scatter_about, straight_lin
 from sdline.rtm.treatment.parts import Parts, observe, split
 from sdline.rtm.treatment.unknown_mean import OWN_BEND, SLOPES, UnknownMean
 
-# The SD of a slope's miss, set on real panels with no treatment.
+# The SD of a slope's bias, set on real panels with no treatment.
 _POPULATION_BEND = 0.1  # per SD of before, in residual SDs
 _LEAST_UNEXPLAINED = 0.15  # added to 1 − r², since a tight cloud can bend too
 _OWN_MEAN_SDS = 0.25

@@ -130,29 +130,44 @@ class Parts(Answer):
     unit: str = ""
     """The unit of both."""
 
-    effect = Part[float | None]("estimate.value", "The change that the treatment caused.")
-    effect_se = Part[float | None]("estimate.se", "The effect's standard error.")
-    effect_ci = Part[Interval | None]("estimate.interval", "The effect's interval.")
-    t = Part[float | None]("estimate.t", "The effect's t, against 0.")
-    df = Part[float | None]("estimate.df", "The degrees of freedom of that t.")
-    p = Part[float | None]("estimate.p", "The effect's two-sided p.")
-    detectable_effect = Part[float | None]("estimate.detectable", "A size found 80% of the time.")
-    paired_t = Part[float | None]("paired.t", "The t of the naive paired test.")
-    paired_p = Part[float | None]("paired.p", "The p of the naive paired test.")
-    paired_ci = Part[Interval | None]("paired.interval", "The naive paired test's interval.")
-    did_effect = Part[float | None]("did.value", "What difference-in-differences would claim.")
-    did_ci = Part[Interval | None]("did.interval", "The interval of that claim.")
-    did_p = Part[float | None]("did.p", "The p of that claim.")
-    periods_before = Part[tuple[str, ...] | None]("history.names_before", "Their names, from rows.")
-    periods_after = Part[tuple[str, ...] | None]("history.names_after", "Their names, from rows.")
-    n_treated = Part[int]("treated.n", "The number of complete treated rows.")
-    means_where_raised = Part[list[Interval] | None](
-        "by_mean.where_raised", "The population means at which the effect is clearly above 0."
-    )
-    means_where_lowered = Part[list[Interval] | None](
-        "by_mean.where_lowered", "The population means at which it is clearly below 0."
-    )
-    mean_of_no_effect = Part[float | None]("by_mean.mean_of_no_effect", "The one at which it is 0.")
+    effect = Part[float | None]("estimate.value")
+    """The change that the treatment caused."""
+    effect_se = Part[float | None]("estimate.se")
+    """The effect's standard error."""
+    effect_ci = Part[Interval | None]("estimate.interval")
+    """The effect's interval."""
+    t = Part[float | None]("estimate.t")
+    """The effect's t, against 0."""
+    df = Part[float | None]("estimate.df")
+    """The degrees of freedom of that t."""
+    p = Part[float | None]("estimate.p")
+    """The effect's two-sided p."""
+    detectable_effect = Part[float | None]("estimate.detectable")
+    """A size found 80% of the time."""
+    paired_t = Part[float | None]("paired.t")
+    """The t of the naive paired test."""
+    paired_p = Part[float | None]("paired.p")
+    """The p of the naive paired test."""
+    paired_ci = Part[Interval | None]("paired.interval")
+    """The naive paired test's interval."""
+    did_effect = Part[float | None]("did.value")
+    """What difference-in-differences would claim."""
+    did_ci = Part[Interval | None]("did.interval")
+    """The interval of that claim."""
+    did_p = Part[float | None]("did.p")
+    """The p of that claim."""
+    periods_before = Part[tuple[str, ...] | None]("history.names_before")
+    """Their names, from rows."""
+    periods_after = Part[tuple[str, ...] | None]("history.names_after")
+    """Their names, from rows."""
+    n_treated = Part[int]("treated.n")
+    """The number of complete treated rows."""
+    means_where_raised = Part[list[Interval] | None]("by_mean.where_raised")
+    """The population means at which the effect is clearly above 0."""
+    means_where_lowered = Part[list[Interval] | None]("by_mean.where_lowered")
+    """The population means at which it is clearly below 0."""
+    mean_of_no_effect = Part[float | None]("by_mean.mean_of_no_effect")
+    """The one at which it is 0."""
 
     @property
     def n_untreated(self) -> int:

@@ -8,6 +8,7 @@ several ways that a bend affects differently.
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 
 import numpy as np
 
@@ -20,8 +21,8 @@ LEAST_UNTREATED = 6
 SMALL_GROUP = 6
 
 # These four were set on real panels in which nobody was treated.
-_BEND = 0.03  # the SD of the miss that no fit can see, as a share of the distance extrapolated
-_OUTSIDE = 2  # the variance of the miss, over that among the fits
+_BEND = 0.03  # the SD of a bias that no fit can see, as a share of the distance extrapolated
+_OUTSIDE = 2  # the variance of the fits' shared bias, over the variance among them
 _OLDER_SLOPE_SD = 0.25  # the ridge's prior for an older period's coefficient
 _BANDWIDTH = 0.15  # in ranks, for smoothing the residuals' size
 _BINS = 50
@@ -58,7 +59,7 @@ def midranks(values: Floats) -> Floats:
 
 def _normal_cdf(z: Floats) -> Floats:
     """`core.distributions` would load SciPy for so many, which takes far longer than the answer."""
-    tails = np.fromiter(map(math.erfc, (z / -math.sqrt(2)).ravel().data), float, z.size)
+    tails: Floats = np.fromiter(map(math.erfc, (z / -math.sqrt(2)).ravel().data), float, z.size)
     return tails.reshape(z.shape) / 2
 
 
@@ -170,9 +171,8 @@ class Regressions:
 
     def estimate(self, *fits: Fit) -> Estimate:
         """The fits' mean, with its HC3 error and Satterthwaite's degrees of freedom."""
-        errors = np.mean([self._errors(fit) for fit in fits], axis=0)
-        variance, treated = float(errors @ errors), self.treated
-        count = int(treated.sum())
+        errors = np.add.reduce([self._errors(fit) for fit in fits]) / len(fits)
+        variance, treated, count = float(errors @ errors), self.treated, len(self._ours)
         # A few treated rows say little of their own scatter, so they borrow their neighbours'.
         borrowed = 2 * max(SMALL_GROUP - count, 0)
         if borrowed:
@@ -182,8 +182,8 @@ class Regressions:
             variance += max(own, ((count - 1) * own + borrowed * usual) / (count - 1 + borrowed))
         shares = np.where(treated, count / (count + borrowed), 1)
         squares = [fit.influence**2 for fit in fits]
-        df = np.mean([each.sum() ** 2 / (each**2 @ shares) for each in squares])
-        return Estimate(float(np.mean([fit.gap for fit in fits])), math.sqrt(variance), float(df))
+        df = fmean(each.sum() ** 2 / (each**2 @ shares) for each in squares)
+        return Estimate(fmean(fit.gap for fit in fits), math.sqrt(variance), df)
 
     def disagreement(self, *fits: Fit) -> float:
         """How far the fits' gaps differ beyond sampling error. The truth may lie outside them."""
@@ -307,7 +307,7 @@ class Regressions:
         # Scaled by each term's whole size, so that one which only rounding moves is dropped.
         scales = np.sqrt(products.diagonal() + apart**2 * weights[ours].sum())
         scales = np.outer(*[np.where(scales > 0, scales, 1)] * 2)
-        solver = np.linalg.pinv(products / scales, _COLLINEAR, hermitian=True) / scales @ weighted
+        solver = np.linalg.pinv(products / scales, _COLLINEAR) / scales @ weighted
         slopes = solver @ after - solver[:, ours].sum(axis=1) * (outcomes @ own)
         fitted = slopes @ design
         fitted[ours] = slopes @ inside

@@ -15,7 +15,7 @@ SLOPES = (0.0, 1.2)
 FARTHEST_SDS = 10
 """A population's mean is not looked for more of the group's SDs away than this."""
 OWN_BEND = 0.2
-"""The SD of the miss of a group's own slope, set on real panels with no treatment."""
+"""The SD of the bias in a group's own slope, set on real panels with no treatment."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
