@@ -177,3 +177,9 @@ def test_the_command_checks_by_default_and_names_the_files_row(cli, tmp_path):
 def test_a_frame_with_a_column_named_cloud_is_no_fit():
     with pytest.raises(sdline.SdlineError, match="takes what fit returns"):
         sdline.check_shape(pd.DataFrame({"cloud": [1, 2], "rain": [3, 5]}))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_logarithm_that_gains_nothing_is_not_advised(seed):
+    z, noise = np.random.default_rng(seed).normal(size=(2, 200))
+    assert shape(1e9 + z, np.exp(z + 0.1 * noise)).straightened_by == ("y",)

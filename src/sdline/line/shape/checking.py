@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,10 +17,8 @@ from sdline.line.robust.dependence import looks_like_years
 from sdline.line.sampling import SAMPLE_ROWS, Floats, Scatter, scatter_of
 from sdline.line.shape import far_points
 from sdline.line.shape.far_points import Mask
-from sdline.line.shape.finding_words import findings_of
-from sdline.line.shape.polynomial import Polynomial
+from sdline.line.shape.polynomial import Design, Polynomial
 from sdline.line.shape.result import Flagged, Shape
-from sdline.line.shape.straightening import straightening_logs
 from sdline.line.shape.trends import Curve, Fan, find_curve, find_fan
 
 if TYPE_CHECKING:
@@ -65,6 +64,12 @@ def check_shape(summary: Summary, *, sample: int = SAMPLE_ROWS) -> Shape:
             outlying, (curve_again, fan_again, _) = kept, checks.trends(far | kept)
             curve, fan = curve_again or curve, fan_again or fan
     influential = influential | checks.with_leverage(outlying, influential)
+    if not (curve or fan or outlying.any() or influential.any()):
+        return shape
+
+    from sdline.line.shape.finding_words import findings_of
+    from sdline.line.shape.straightening import straightening_logs
+
     shape = replace(
         shape,
         curve=curve,
@@ -82,22 +87,29 @@ class _Checks:
         self.x, self.y = scatter.x, scatter.y
         self.counts = scatter.counts * scatter.random
         self.nothing = np.zeros(len(self.x), dtype=bool)
+        self._design: Design | None = None
 
     def fit(
         self, counts: Floats, degree: int = 1, spread: Floats | float = 1.0, misfit: float = 0.0
     ) -> Polynomial:
-        used = counts > 0
-        x, y = self.x[used], self.y[used]
+        """The last design and its fits are kept, for the next check of the same points."""
+        design, spread = self._design, spread * self.scatter.spread
+        if design is None or not design.has(counts, spread):
+            design = self._design = Design(self.x, self.y, counts, spread)
+            self._fit = cache(partial(Polynomial, design))
+        return self._fit(degree, max(self._rounding_in_y(design), misfit))
+
+    def _rounding_in_y(self, design: Design) -> float:
+        """With what the rounding of x adds to it."""
+        x, y = design.x, design.y
         rounding_x, rounding_y = (
-            precision * (abs(float(origin)) + abs(values).max())
-            for precision, origin, values in zip(
+            relative * (abs(float(origin)) + max(-values.low, values.high))
+            for relative, origin, values in zip(
                 self.scatter.rounding, self.scatter.origin, (x, y), strict=True
             )
         )
-        rise = np.ptp(y) * (rounding_x / np.ptp(x)) if np.ptp(x) else 0
-        noise = max(float(rounding_y + rise) / 2, misfit)
-        spread = spread * self.scatter.spread
-        return Polynomial(self.x, self.y, counts, degree, noise=noise, spread=spread)
+        rise = (y.high - y.low) * (rounding_x / (x.high - x.low)) if x.high > x.low else 0
+        return float(rounding_y + rise) / 2
 
     def line_without(self, points: Mask) -> Polynomial:
         return self.fit(self.scatter.stands_for * ~points)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sdline.core import distributions
 from sdline.line.sampling import Floats
-from sdline.line.shape.polynomial import Polynomial
+from sdline.line.shape.polynomial import ARITHMETIC_NOISE, Polynomial, Scaled
 
 Mask: TypeAlias = NDArray[np.bool_]
 Fitter: TypeAlias = Callable[[Floats], Polynomial]
@@ -53,7 +53,7 @@ def outliers(fit: Fitter, counts: Floats, n: int, margin: float = 1) -> Mask:
     trial, cleared, guesses = counts.copy(), fit(counts), 0
     current = cleared
     for _ in range(_MOST_ROUNDS):
-        t = np.where(trial > 0, current.studentized(), 0)
+        t = np.where(trial > 0, current.studentized, 0)
         beyond = _beyond(t, _RISK_AFTER_A_GUESS if guesses else _OUTLIER_RISK, n, current.df - 1)
         may_guess = guesses < min(n // _PAIRS_PER_GUESS, _MOST_GUESSES) and n < _MASKING_ENDS
         if beyond.any():
@@ -71,7 +71,7 @@ def outliers(fit: Fitter, counts: Floats, n: int, margin: float = 1) -> Mask:
             break
     suspects = (cleared.counts < counts) | (counts == 0)
     return np.asarray(
-        suspects & _beyond(cleared.studentized() / margin, _OUTLIER_RISK, n, cleared.df)
+        suspects & _beyond(cleared.studentized / margin, _OUTLIER_RISK, n, cleared.df)
     )
 
 
@@ -80,16 +80,25 @@ def far_in_x(x: Floats, counts: Floats, weights: Floats, n: int) -> Mask:
 
     `counts` are those of the random sample; `weights` say how many pairs each point stands for.
     """
-    farthest = np.argsort(-abs(x))[:_MOST_FAR_IN_X]  # x is measured from a typical value
+    nearness = -abs(x)  # x is measured from a typical value
+    farthest = np.argpartition(nearness, range(min(_MOST_FAR_IN_X, len(x))))[:_MOST_FAR_IN_X]
     for many in range(len(farthest), 0, -1):
         far = np.zeros(len(x), dtype=bool)
         far[farthest[:many]] = True
         if weights[far].sum() > min(_MOST_FAR_IN_X, 1 + n // _PAIRS_PER_GUESS):
             continue
-        rest = Polynomial(x, x, counts * ~far, 0)
-        if _beyond(rest.studentized()[far], _FAR_X_RISK, n, rest.df).all():
+        rest = counts * ~far
+        if _beyond(_studentized(x, rest, far), _FAR_X_RISK, n, rest.sum() - 1).all():
             return far
     return np.zeros(len(x), dtype=bool)
+
+
+def _studentized(x: Floats, counts: Floats, far: Mask) -> Floats:
+    """How far the `far` values lie from the mean of those that count, in their own SEs."""
+    used, n = counts > 0, counts.sum()
+    rest = Scaled(x, x[used], counts[used])
+    sd = max(np.sqrt(counts[used] @ rest.used**2 / max(n - 1, 1)), ARITHMETIC_NOISE)
+    return np.nan_to_num(abs(rest.of(x[far])) / (sd * np.sqrt(1 + 1 / n)), nan=np.inf)
 
 
 def stand_alone(x: Floats, points: Mask) -> bool:

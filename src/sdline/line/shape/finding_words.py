@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from sdline.core.findings import Finding
 from sdline.core.options import option
+from sdline.line.shape.polynomial import ARITHMETIC_NOISE
 from sdline.line.shape.result import Flagged, Shape
 from sdline.line.shape.trends import Curve, Fan
 
@@ -95,6 +96,7 @@ def _fan(s: Summary, fan: Fan) -> str:
     places = zip(fan.thirds, ("low", "middling", "high"), strict=True)
     thirds = [(spread, place) for spread, place in places if not math.isnan(spread)]
     (narrow, here), (wide, there) = min(thirds), max(thirds)
+    narrow = narrow if narrow > ARITHMETIC_NOISE * wide else 0
     if s.dates_x:
         here, there = ({"low": "early", "high": "late"}.get(word, word) for word in (here, there))
     return (

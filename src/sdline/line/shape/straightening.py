@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sdline.line.defaults import LOG_PREFIX
-from sdline.line.sampling import Scatter
+from sdline.line.sampling import Floats, Scatter
 from sdline.line.shape.far_points import Mask
-from sdline.line.shape.polynomial import Polynomial
+from sdline.line.shape.polynomial import Design, Polynomial
 from sdline.line.shape.trends import find_curve
 
 if TYPE_CHECKING:
@@ -30,18 +31,21 @@ def straightening_logs(summary: Summary, scatter: Scatter, far: Mask) -> tuple[s
         if span and span[0] > 0 and not dates and not name.startswith(LOG_PREFIX):
             logged[axis] = np.log(np.maximum(values + float(origin), span[0]))
 
-    def bend(fit: partial[Polynomial]) -> float:
-        """The share of the variance of y that a cubic explains and a line does not."""
-        line, cubic = np.divide([fit(1).rms_error, fit(3).rms_error], fit(0).rms_error)
-        return float(line**2 - cubic**2)
+    def fits(x: Floats, y: Floats) -> Callable[[int], Polynomial]:
+        return cache(partial(Polynomial, Design(x, y, counts, scatter.spread)))
 
-    spread = scatter.spread
-    most = _MOST_BEND_LEFT * bend(partial(Polynomial, scatter.x, scatter.y, counts, spread=spread))
+    most = _MOST_BEND_LEFT * _bend(fits(scatter.x, scatter.y))
     unexplained = {}
     for axes in (("x",), ("y",), ("x", "y")):
         if logged.keys() >= set(axes):
-            x, y = (logged[axis] if axis in axes else plain[axis] for axis in "xy")
-            fit = partial(Polynomial, x, y, counts, spread=spread)
-            if fit(0).rms_error and not find_curve(fit) and bend(fit) < most:
+            fit = fits(*(logged[axis] if axis in axes else plain[axis] for axis in "xy"))
+            if fit(0).rms_error and _bend(fit) < most and not find_curve(fit):
                 unexplained[axes] = fit(1).rms_error / fit(0).rms_error
-    return min(unexplained, key=unexplained.__getitem__, default=())
+    # To three digits, so that a second logarithm that gains nothing is not advised.
+    return min(unexplained, key=lambda axes: float(f"{unexplained[axes]:.3g}"), default=())
+
+
+def _bend(fit: Callable[[int], Polynomial]) -> float:
+    """The share of the variance of y that a cubic explains and a line does not."""
+    line, cubic = np.divide([fit(1).rms_error, fit(3).rms_error], fit(0).rms_error)
+    return float(line**2 - cubic**2)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sdline.line.sampling import Floats
-from sdline.line.shape.polynomial import Polynomial
+from sdline.line.shape.polynomial import Design, Polynomial
 
 # Degree: the chance that a normal cloud passes its test. Simple patterns get most of the risk.
 _CURVE_RISKS = {2: 0.007, 3: 0.002, 6: 0.001}
@@ -67,15 +67,15 @@ def find_fan(x: Floats, fit: Polynomial) -> tuple[Fan, Floats] | None:
     narrowest, widest = np.nanmin(spreads), np.nanmax(spreads)
     if widest < _LEAST_FAN * narrowest:
         return None
-    level = Polynomial(ranks, sizes, counts, 0, noise=1e-6)
+    on_ranks = Design(ranks, sizes, counts)
+    level = Polynomial(on_ranks, 0, noise=1e-6)
     if not any(
-        Polynomial(ranks, sizes, counts, degree).beats(level, risk)
-        for degree, risk in _FAN_RISKS.items()
+        Polynomial(on_ranks, degree).beats(level, risk) for degree, risk in _FAN_RISKS.items()
     ):
         return None
     # Ranks follow the bulk of the points, and x itself follows a long tail.
-    by_rank = sizes - Polynomial(ranks, sizes, counts, 2).residuals
-    by_x = sizes - Polynomial(x, sizes, counts, 1).residuals
+    by_rank = sizes - Polynomial(on_ranks, 2).residuals
+    by_x = sizes - Polynomial(Design(x, sizes, counts), 1).residuals
     each = np.fmax(np.fmax(by_rank, by_x), max(narrowest / 2, widest / 20))
     low, middle, high = (float(spread) * fit.residual_sd for spread in spreads)
     return Fan((low, middle, high)), each
@@ -85,4 +85,4 @@ def ranks_of(x: Floats, counts: Floats) -> Floats:
     """From 0 to 1. Tied values share the middle of their ranks."""
     _, which = np.unique(x, return_inverse=True)
     tied = np.bincount(which, counts)
-    return np.asarray((tied.cumsum() - tied / 2)[which] / tied.sum())
+    return np.asarray(((tied.cumsum() - tied / 2) / tied.sum())[which])
