@@ -11,7 +11,6 @@ from sdline.core.findings import Finding
 from sdline.core.moments import ROUNDING, Estimates, Interval, Moments
 from sdline.core.points import Cloud, Labels
 from sdline.core.provenance import NO_PROVENANCE, Provenance
-from sdline.line import operations
 from sdline.line.checked_in_print import CheckedInPrint
 from sdline.line.defaults import LABELS
 from sdline.line.equation import Line
@@ -467,11 +466,15 @@ class Summary(CheckedInPrint):
 
     def swap(self) -> "Summary":
         """With x and y exchanged."""
-        return operations.swap(self)
+        from sdline.line.operations import swap
+
+        return swap(self)
 
     def standardize(self) -> "Summary":
         """In z-scores, where the three slopes as drawn are r, 1/r and ±1."""
-        return operations.standardize(self)
+        from sdline.line.operations import standardize
+
+        return standardize(self)
 
     def rescale_x(self, *, times: Any = 1, add: Any = 0, unit: str = "") -> "Summary":
         """With x replaced by add + times·x.
@@ -481,27 +484,39 @@ class Summary(CheckedInPrint):
         >>> fahrenheit.mean_x, fahrenheit.sd_x, fahrenheit.r
         (68.0, 9.0, 0.5)
         """
-        return operations.rescale(self, "x", add, times, unit)
+        from sdline.line.operations import rescale
+
+        return rescale(self, "x", add, times, unit)
 
     def rescale_y(self, *, times: Any = 1, add: Any = 0, unit: str = "") -> "Summary":
         """With y replaced by add + times·y."""
-        return operations.rescale(self, "y", add, times, unit)
+        from sdline.line.operations import rescale
+
+        return rescale(self, "y", add, times, unit)
 
     def add_point(self, x: Any, y: Any) -> "Summary":
         """With one more point."""
-        return operations.edit(self, add=(x, y))
+        from sdline.line.operations import edit
+
+        return edit(self, add=(x, y))
 
     def remove_point(self, x: Any, y: Any) -> "Summary":
         """Without a point. It is refused if no data could give what is left."""
-        return operations.edit(self, remove=(x, y))
+        from sdline.line.operations import edit
+
+        return edit(self, remove=(x, y))
 
     def correct_point(self, wrong: tuple[Any, Any], right: tuple[Any, Any]) -> "Summary":
         """With the point `wrong` replaced by `right`."""
-        return operations.edit(self, add=right, remove=wrong)
+        from sdline.line.operations import edit
+
+        return edit(self, add=right, remove=wrong)
 
     def __add__(self, other: "Summary") -> "Summary":
         """The two samples pooled."""
-        return operations.pool(self, other) if isinstance(other, Summary) else NotImplemented
+        from sdline.line.operations import pool
+
+        return pool(self, other) if isinstance(other, Summary) else NotImplemented
 
     def __radd__(self, other: int) -> "Summary":
         """Lets `sum` pool a list, since it starts from 0."""
