@@ -72,3 +72,17 @@ def test_what_has_no_answer_is_refused(ask, message):
 
 def test_names_need_not_be_text():
     assert "y = −6.9375 + 0.53125 × 2019" in str(sdline.Summary(**FIVE, name_x=2019, name_y=None))
+
+
+def test_two_series_of_one_name_are_told_apart():
+    before, after = pd.Series(X, name="score"), pd.Series(Y, name="score")
+    for result in (sdline.fit(before, after), sdline.fit_logs(before, after, log_x=True)):
+        assert result.to_text().startswith("Where score (x) is ")
+        assert ", score (y) is higher" in result.to_text()
+        assert not result.findings
+
+
+@pytest.mark.parametrize("logs", [{}, {"log_x": True}, {"log_y": True}])
+def test_one_column_as_both_x_and_y_is_pointed_out(logs):
+    result = (sdline.fit_logs if logs else sdline.fit)("size", "size", {"size": X}, **logs)
+    assert result.findings[0].message.startswith("x and y are both size. ")

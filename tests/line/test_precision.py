@@ -198,7 +198,7 @@ def test_the_answer_names_the_weighting():
     assert "weighted by w" in sentence(s)
     assert "Scale the precisions" in s.to_text(steps=True)
     assert (
-        "inverse variances" in sdline.fit_logs("x", "x", data, log_x=True, precision="w").to_text()
+        "inverse variances" in sdline.fit_logs("x", "y", data, log_x=True, precision="w").to_text()
     )
     assert sdline.fit("x", "y", data, counts="k").weighting == "counts"
     assert "larger dots count more" in s.figure().title

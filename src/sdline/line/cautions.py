@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from sdline.core.findings import Finding
+from sdline.core.options import option
+from sdline.line.defaults import LOG_PREFIX
 
 if TYPE_CHECKING:
     from sdline.line.summary import Summary
@@ -15,6 +17,12 @@ _R_FROM_ROUNDING = 1e-14
 
 def cautions(summary: "Summary") -> Iterator[Finding]:
     x, y = summary.name_x, summary.name_y
+    if x == y or f"{LOG_PREFIX}{x})" == y or f"{LOG_PREFIX}{y})" == x:
+        yield Finding(
+            "same_name",
+            f"x and y are both {min(x, y, key=len)}. Choose two different columns or, if they do "
+            f"differ, name them with {option('name_x')} and {option('name_y')}.",
+        )
     if summary.r is None:
         yield Finding(
             "constant",
