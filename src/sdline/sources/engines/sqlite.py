@@ -4,6 +4,7 @@ import io
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -20,22 +21,22 @@ def as_file(data: Any, roles: dict[str, Any]) -> InMemory:
     require_polars()
     check_columns(roles, data.columns)
     names, stream = list(dict.fromkeys(roles.values())), io.BytesIO()
-    rows = _rows(data, names)
-    columns = [_column(name, [row[at] for row in rows]) for at, name in enumerate(names)]
+    cells = _cells(data, names)
+    columns = [_column(name, cells[at :: len(names)]) for at, name in enumerate(names)]
     pl.DataFrame(columns).write_parquet(stream, compression="uncompressed")
-    del rows, columns
+    del cells, columns
     return InMemory(data.name if isinstance(data, SqliteTable) else "table", stream.getvalue())
 
 
-def _rows(data: Any, names: Sequence[str]) -> list[Any]:
-    """Straight from the driver, since Ibis would cast each cell to its column's declared type."""
+def _cells(data: Any, names: Sequence[str]) -> list[Any]:
+    """Row after row, from the driver: Ibis would cast each cell to its column's declared type."""
     try:
         if isinstance(data, SqliteTable):
             with closing(data.connect(data.path)) as connection:
                 query = f"SELECT {', '.join(map(quoted, names))} FROM {quoted(data.name)}"
-                return list(connection.execute(query))
+                return list(chain.from_iterable(connection.execute(query)))
         with closing(data.get_backend().raw_sql(data.select(names).compile())) as cursor:
-            return list(cursor)
+            return list(chain.from_iterable(cursor))
     except sqlite3.Error as error:
         raise SdlineError(f"SQLite could not read the table: {first_line(error)}") from error
 
@@ -45,7 +46,8 @@ def _column(name: str, cells: list[Any]) -> pl.Series:
     kinds = set(map(type, cells)) - {type(None)}
     if kinds <= {int}:
         return pl.Series(name, cells, pl.Int64)
-    if kinds <= {int, float} and all(abs(c) <= WHOLE_FLOATS for c in cells if type(c) is int):
+    integers = (cell for cell in cells if type(cell) is int) if int in kinds else ()
+    if kinds <= {int, float} and all(abs(cell) <= WHOLE_FLOATS for cell in integers):
         return pl.Series(name, cells, pl.Float64)
     return pl.Series(name, cells if kinds == {str} else list(map(_text, cells)), pl.String)
 
