@@ -1,5 +1,6 @@
 """The reference for property tests: the textbook's sums, in exact fractions."""
 
+import math
 from decimal import Context, Decimal
 from fractions import Fraction
 
@@ -12,22 +13,28 @@ def root(value):
     return float(WIDE.sqrt(WIDE.divide(Decimal(value.numerator), Decimal(value.denominator))))
 
 
+def _whole(values):
+    """Whole numbers, whose sums are quick, and their common denominator."""
+    values = list(map(Fraction, values))
+    common = math.lcm(*(value.denominator for value in values))
+    return [value.numerator * (common // value.denominator) for value in values], common
+
+
 def exact_fit(xs, ys, weights=None):
     """None where x or y is constant."""
-    rows = [
-        (Fraction(x), Fraction(y), w)
-        for x, y, w in zip(xs, ys, weights or [1] * len(xs), strict=True)
-    ]
+    (xs, per_x), (ys, per_y) = _whole(xs), _whole(ys)
+    rows = list(zip(xs, ys, weights or [1] * len(xs), strict=True))
     n = sum(w for _, _, w in rows)
-    mean_x, mean_y = (sum(row[at] * row[2] for row in rows) / n for at in (0, 1))
-    sxx = sum(w * (x - mean_x) ** 2 for x, _, w in rows)
-    syy = sum(w * (y - mean_y) ** 2 for _, y, w in rows)
-    sxy = sum(w * (x - mean_x) * (y - mean_y) for x, y, w in rows)
+    sum_x, sum_y = (sum(row[at] * row[2] for row in rows) for at in (0, 1))
+    mean_x, mean_y = Fraction(sum_x, n * per_x), Fraction(sum_y, n * per_y)
+    sxx = Fraction(sum(w * x * x for x, _, w in rows), per_x**2) - n * mean_x**2
+    syy = Fraction(sum(w * y * y for _, y, w in rows), per_y**2) - n * mean_y**2
+    sxy = Fraction(sum(w * x * y for x, y, w in rows), per_x * per_y) - n * mean_x * mean_y
     if not (sxx and syy):
         return None
     slope = sxy / sxx
     intercept = mean_y - slope * mean_x
-    sse = sum(w * (y - intercept - slope * x) ** 2 for x, y, w in rows)
+    sse = syy - slope * sxy
     return {
         "n": n,
         "mean_x": float(mean_x),

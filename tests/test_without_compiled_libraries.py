@@ -11,9 +11,6 @@ from packaging.requirements import Requirement
 
 ABSENT = ["matplotlib", "numba", "polars", "scipy"]
 PROGRAM = """
-import json, sys
-absent, calls = json.loads(sys.argv[1])
-sys.modules.update(dict.fromkeys(absent))
 import numpy as np, sdline
 from sdline import rtm
 from sdline.views.report import report_html
@@ -28,8 +25,6 @@ def outcome(call):
         return result.to_text(steps=True) + str("<svg" in report_html(result))
     except sdline.SdlineError as error:
         return f"refused: {error}"
-
-print(json.dumps({call: outcome(call) for call in calls}))
 """
 ANSWERED = [
     "sdline.solve(**five, n=40, x=34)",
@@ -61,22 +56,31 @@ REFUSED = {
 }
 
 
-def outcomes(absent, calls):
-    command = [sys.executable, "-c", PROGRAM, json.dumps([absent, calls])]
+@pytest.fixture(scope="module")
+def without_them():
+    script = f"""
+import json, sys
+sys.modules.update(dict.fromkeys({ABSENT}))
+{PROGRAM}
+print(json.dumps({{call: outcome(call) for call in sys.argv[1:]}}))
+"""
+    command = [sys.executable, "-c", script, *ANSWERED, *REFUSED]
     ran = subprocess.run(command, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
     return json.loads(ran.stdout)
 
 
-def test_answers_are_the_same():
-    light = outcomes(ABSENT, ANSWERED)
-    assert light == outcomes([], ANSWERED)
-    assert not [text for text in light.values() if text.startswith("refused")]
+def test_answers_are_the_same(without_them):
+    with_them = {}
+    exec(PROGRAM, with_them)
+    for call in ANSWERED:
+        assert without_them[call] == with_them["outcome"](call), call
+        assert not without_them[call].startswith("refused"), call
 
 
 @pytest.mark.parametrize(("call", "library"), REFUSED.items())
-def test_what_needs_a_library_names_it(call, library):
-    assert f"needs {library}, which is not installed" in outcomes(ABSENT, [call])[call]
+def test_what_needs_a_library_names_it(without_them, call, library):
+    assert f"needs {library}, which is not installed" in without_them[call]
 
 
 def test_pyodide_is_asked_for_none_of_them():

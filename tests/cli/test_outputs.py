@@ -1,9 +1,10 @@
-"""No output loses data, and no failure passes for a contradiction. Most run in a real shell."""
+"""No output loses data, and no failure passes for a contradiction. Many run in a real shell."""
 
 import io
 import json
 import os
 import shlex
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -25,19 +26,26 @@ FIVE = "mean_x=30 sd_x=4 mean_y=9 sd_y=2.5 r=-0.85"
 XY = "-x x -y y"
 
 
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    made = tmp_path_factory.mktemp("inputs")
+    for name in ("a.csv", "b.csv", "bare"):
+        (made / name).write_text(ROWS)
+    for name in ("north.json", "south.json"):
+        sdline.fit([1, 2, 4], [1, 3, len(name)]).save(made / name)
+    frame = pl.read_csv(made / "a.csv")
+    frame.write_json(made / "rows.json")
+    (made / "parts").mkdir()
+    for name in ("1", "2"):
+        frame.write_parquet(made / f"parts/{name}.parquet")
+    return made
+
+
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
+def folder(inputs, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
-    for name in ("a.csv", "b.csv", "bare"):
-        Path(name).write_text(ROWS)
-    for name in ("north.json", "south.json"):
-        sdline.fit([1, 2, 4], [1, 3, len(name)]).save(name)
-    frame = pl.read_csv("a.csv")
-    frame.write_json("rows.json")
-    Path("parts").mkdir()
-    for name in ("1", "2"):
-        frame.write_parquet(f"parts/{name}.parquet")
+    shutil.copytree(inputs, tmp_path, dirs_exist_ok=True)
     Path("link.csv").symlink_to("a.csv")
     Path("link.html").symlink_to("b.csv")
     Path("hard.csv").hardlink_to("a.csv")
@@ -57,11 +65,23 @@ def files():
     return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
 
 
-def assert_refused(line, said):
-    before, ran = files(), shell(line)
-    assert (ran.returncode, ran.stdout, ran.stderr.count("\n")) == (2, "", 1), ran.stderr
-    assert said in ran.stderr
-    assert files() == before
+@pytest.fixture
+def assert_refused(cli):
+    def outcome(line):
+        """A command that redirects nothing needs the shell only to expand its words."""
+        if line.startswith("sdline ") and not {*"<>|"} & {*line}:
+            ran = cli(*shell(f"printf '%s\\n' {line}").stdout.splitlines()[1:])
+            return ran.status, ran.out, ran.err
+        ran = shell(line)
+        return ran.returncode, ran.stdout, ran.stderr
+
+    def check(line, said):
+        before, (status, out, err) = files(), outcome(line)
+        assert (status, out, err.count("\n")) == (2, "", 1), err
+        assert said in err
+        assert files() == before
+
+    return check
 
 
 @pytest.mark.parametrize(
@@ -88,7 +108,7 @@ def assert_refused(line, said):
         "pool /dev/stdin south.json --save north.json < north.json",
     ],
 )
-def test_no_output_replaces_an_input(line):
+def test_no_output_replaces_an_input(assert_refused, line):
     assert_refused(f"sdline {line}", "is an input file")
 
 
@@ -102,7 +122,7 @@ def test_no_output_replaces_an_input(line):
         ("duckdb:///my db", "my db.wal"),
     ],
 )
-def test_no_output_replaces_a_database(url, output):
+def test_no_output_replaces_a_database(assert_refused, url, output):
     database = sqlite3.connect("my db")
     database.executescript("CREATE TABLE t (x, y); INSERT INTO t VALUES (1, 2), (2, 5), (3, 5)")
     database.close()
@@ -135,7 +155,7 @@ def test_no_output_replaces_a_database(url, output):
         ("rtm shrink - --count x --output a.csv < <(cat a.csv)", "piped in"),
     ],
 )
-def test_a_name_that_does_not_fit_is_refused(line, said):
+def test_a_name_that_does_not_fit_is_refused(assert_refused, line, said):
     assert_refused(f"sdline {line}", said)
 
 
@@ -218,7 +238,7 @@ def test_a_bad_path_is_one_line(cli, line, name):
 @pytest.mark.parametrize(
     "line", [f"solve {FIVE}", "simulate r=0.5", "worksheet --list-kinds", "-h"]
 )
-def test_an_answer_that_cannot_be_printed_is_one_line(line, where):
+def test_an_answer_that_cannot_be_printed_is_one_line(assert_refused, line, where):
     assert_refused(f"sdline {line} {where}", "sdline: ")
 
 
@@ -243,7 +263,7 @@ def test_a_reader_that_has_left_ends_the_command_quietly(line):
 
 
 @pytest.mark.parametrize("error", ["KeyError('k')", "MemoryError", "BaseException('a\\nb')"])
-def test_an_unforeseen_failure_is_one_line(error):
+def test_an_unforeseen_failure_is_one_line(assert_refused, error):
     script = f"from sdline.cli import app\ndef run(_): raise {error}\napp.run = run\napp.main()"
     assert_refused(shlex.join([sys.executable, "-Bc", script]), "Failed with")
 

@@ -35,8 +35,9 @@ clouds = st.integers(0, 2**32).map(awkward_cloud).filter(lambda cloud: exact_fit
 @pytest.mark.parametrize("seed", range(600))
 def test_fit_agrees_with_exact_fractions(seed):
     x, y = awkward_cloud(seed)
-    weights = [random.Random(seed + k).choice([1, 2, 9, 10**9]) for k in range(len(x))]
-    weights = weights if seed % 3 == 0 else None
+    weights = None
+    if seed % 3 == 0:
+        weights = [random.Random(seed + k).choice([1, 2, 9, 10**9]) for k in range(len(x))]
     if expected := exact_fit(x, y, weights):
         assert_matches(sdline.fit(x, y, counts=weights), expected)
     elif len(set(x)) == 1:

@@ -3,6 +3,7 @@
 import csv
 import sqlite3
 from contextlib import closing
+from functools import cache
 
 import pytest
 
@@ -38,15 +39,21 @@ def stored(tmp_path):
 
     def store(cells, declared=""):
         with closing(sqlite3.connect(tmp_path / "a.db")) as connection, connection:
+            connection.execute("PRAGMA synchronous = OFF")
             connection.execute(f"CREATE TABLE t (c {declared}, i INTEGER, y INTEGER, unused BLOB)")
             rows = zip(cells, range(6), Y, strict=True)
             connection.executemany("INSERT INTO t VALUES (?, ?, ?, x'ff')", rows)
             held = connection.execute("SELECT c, i, y FROM t").fetchall()
         with (tmp_path / "a.csv").open("w", newline="") as file:
             csv.writer(file).writerows([["c", "i", "y"], *held])
-        return ("fit", f"sqlite://{tmp_path}/a.db", "--table", "t"), ("fit", tmp_path / "a.csv")
+        return ("fit", f"sqlite://{tmp_path}/a.db", "--table", "t"), tmp_path / "a.csv"
 
     return store
+
+
+@cache
+def fit_of(content):
+    return sdline.fit("c", "y", data=sdline.InMemory("a.csv", content))
 
 
 @pytest.mark.parametrize("declared", DECLARED)
@@ -54,10 +61,10 @@ def stored(tmp_path):
 def test_numbers_as_in_a_file(cli, stored, kind, declared):
     if (kind, declared) == ("huge", "REAL"):
         pytest.skip("SQLite itself rounds them to one value")
-    sources = stored(NUMBERS[kind], declared)
-    table, file = (cli(*source, "-x", "c", "-y", "y", "--json").json for source in sources)
+    database, path = stored(NUMBERS[kind], declared)
+    table, file = cli(*database, "-x", "c", "-y", "y", "--json").json, fit_of(path.read_bytes())
     for name in ("n", "dropped", "mean_x", "slope", "r"):
-        assert table[name] == pytest.approx(file[name], rel=1e-12), name
+        assert table[name] == pytest.approx(getattr(file, name), rel=1e-12), name
 
 
 @pytest.mark.parametrize("declared", ["", "INTEGER", "BOOLEAN", "DATE"])

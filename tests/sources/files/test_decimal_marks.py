@@ -14,9 +14,18 @@ SWAP = str.maketrans(".,", ",.")
 EIGHTHS = ["1.125", "1.250", "1.375", "1.625"]
 
 
+def assert_refused_and_then_read(cells, delimiter):
+    with pytest.raises(SdlineError, match="--decimal") as refusal:
+        xs(*cells, delimiter=delimiter)
+    mark = re.search("--decimal (point|comma)", str(refusal.value))[1]
+    thousands, decimal = ",." if mark == "point" else ".,"
+    meant = [float(cell.replace(thousands, "").replace(decimal, ".")) for cell in cells]
+    assert xs(*cells, delimiter=delimiter, decimal=mark) == meant
+
+
 @pytest.mark.parametrize("delimiter", ",;\t")
 @pytest.mark.parametrize("swapped", [False, True])
-@pytest.mark.parametrize(("before", "after"), [(0, 1), (1, 0), (500, 900)])
+@pytest.mark.parametrize(("before", "after"), [(0, 1), (1, 0), (125, 100)])
 @pytest.mark.parametrize(
     ("usual", "odd"),
     [
@@ -29,15 +38,17 @@ EIGHTHS = ["1.125", "1.250", "1.375", "1.625"]
         (["0.125", "1.125", "2.250"], "1,375"),
     ],
 )
-def test_a_cell_with_the_other_mark_is_refused(usual, odd, before, after, swapped, delimiter):
+def test_a_cell_with_the_other_mark_is_refused(
+    usual, odd, before, after, swapped, delimiter, monkeypatch
+):
+    monkeypatch.setattr("sdline.sources.files.text.BLOCK_BYTES", 3500)  # 125 repeats fill a block
     cells = [*usual * before, odd, *usual * after]
     cells = [cell.translate(SWAP) if swapped else cell for cell in cells]
-    with pytest.raises(SdlineError, match="--decimal") as refusal:
-        xs(*cells, delimiter=delimiter)
-    mark = re.search("--decimal (point|comma)", str(refusal.value))[1]
-    thousands, decimal = ",." if mark == "point" else ".,"
-    meant = [float(cell.replace(thousands, "").replace(decimal, ".")) for cell in cells]
-    assert xs(*cells, delimiter=delimiter, decimal=mark) == meant
+    assert_refused_and_then_read(cells, delimiter)
+
+
+def test_one_such_cell_among_thousands_is_refused():
+    assert_refused_and_then_read([*EIGHTHS * 500, "1,5", *EIGHTHS * 900], ",")
 
 
 def test_the_refusal_shows_the_odd_cell_and_a_condition_can_leave_it_out():

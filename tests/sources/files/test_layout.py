@@ -4,7 +4,7 @@ import pytest
 
 from sdline import SdlineError
 from sdline.sources.files import Cells, InMemory, list_columns
-from tests.sources.files.helpers import pairs, read, table
+from tests.sources.files.helpers import collected, pairs, read, table
 
 PAIRS = [(1, 2.5), (2, 4), (4, 7.25), (8, 9)]
 BODY = "1,2.5\n2,4\n4,7.25\n8,9\n"
@@ -98,9 +98,9 @@ LAYOUTS = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("names", [("x", "y"), (None, None)], ids=["named", "unnamed"])
 def test_gives_the_clean_table(layout, names):
-    found = table(LAYOUTS[layout], *names)
+    found, frame = collected(LAYOUTS[layout], *names)
     assert found.numbers == ("x", "y")
-    assert found.collect().select("x", "y").rows() == PAIRS
+    assert frame.select("x", "y").rows() == PAIRS
 
 
 @pytest.mark.parametrize("text", [BODY, SPACED, "A title\n" + BODY, "# a note\n" + BODY])

@@ -40,9 +40,9 @@ def test_one_cell_is_respelled_as_a_column_is(mark):
 
 
 def test_cells_in_a_list_give_the_evidence_that_they_give_in_a_column():
-    draw = random.Random(0)
+    draw, spellings = random.Random(0), _spellings()
     for _ in range(150):
-        cells = draw.choices(_spellings()[:: draw.choice([1, 21])], k=draw.randint(1, 6))
+        cells = draw.choices(spellings[:: draw.choice([1, 21])], k=draw.randint(1, 6))
         assert Evidence.of(cells) == Evidence.of(pl.Series(cells)), cells
 
 
