@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -193,3 +194,28 @@ def test_a_small_plain_file_waits_for_no_heavy_library(tmp_path, tail, loaded):
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "y is higher by 2.3 on average" in printed
     assert printed.splitlines()[-1] == loaded
+
+
+def test_a_plain_answer_loads_nothing_that_only_other_answers_use():
+    path = Path(__file__).parents[2] / "examples" / "tortoises.csv"
+    script = "import sys; from sdline.cli.app import run; run(sys.argv[1:]); print(*sys.modules)"
+    command = [
+        sys.executable,
+        "-X",
+        "utf8",
+        "-c",
+        script,
+        "fit",
+        path,
+        "-x",
+        "length",
+        "-y",
+        "mass",
+    ]
+    printed = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+    assert "The checks found no curve" in printed
+    unused = ["logs", "prediction", "typed_cases", "operations", "working", "figures", "storage"]
+    unused += ["shape.patterns", "shape.finding_words", "shape.straightening"]
+    assert not {"numpy.polynomial", *(f"sdline.line.{name}" for name in unused)} & {
+        *printed.split()
+    }

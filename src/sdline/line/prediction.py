@@ -34,7 +34,9 @@ INTERVALS = ("mean_ci", "robust_mean_ci", "prediction_interval")
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Prediction(Result):
-    """`value` is the prediction at `given`: floats for one case, arrays for many.
+    """What `Summary.predict_y`, `predict_x` and `x_that_predicts` return.
+
+    `value` is the prediction at `given`: floats for one case, arrays for many.
 
     The vocabulary's names are attributes too: `x`, `z_x`, `predicted_y`, `predicted_z_y` and
     `sd_line_y`, or their mirror images. For many cases an interval is an array of [low, high].
@@ -55,7 +57,7 @@ class Prediction(Result):
     on_sd_line: Any
     """What the SD line would give."""
     mean_ci: Any
-    """The textbook's interval for the average at `given`."""
+    """The textbook's confidence interval for the average at `given`. None without n."""
     textbook_prediction_interval: Any
     """The interval for one new case, if the spread is even."""
     case: NewCase = NewCase()  # noqa: RUF009

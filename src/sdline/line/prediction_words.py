@@ -16,7 +16,7 @@ from sdline.views.numbers import number, with_unit
 if TYPE_CHECKING:
     from sdline.line.prediction import Prediction
 
-_MOST_ROWS = 20
+MOST_ROWS = 20
 
 
 def describe(result: Prediction, *, steps: bool = False) -> Document:
@@ -70,7 +70,7 @@ def _many(p: Prediction) -> Document:
     if p.prediction_interval is not None:
         header.append(f"{numbers.percent(s.level, 6)} interval for one new case")
     rows = []
-    for at, given in enumerate(p.given[:_MOST_ROWS]):
+    for at, given in enumerate(p.given[:MOST_ROWS]):
         row = ["missing"]
         if given == given:
             z_predicted = None if p.z_predicted is None else p.z_predicted[at]
@@ -80,6 +80,6 @@ def _many(p: Prediction) -> Document:
                 row.append(_interval(p, p.prediction_interval[at]))
         rows.append(row + [""] * (len(header) - len(row)))
     blocks: Document = [Table(header, rows, labels=0), *assumption(p)]
-    if len(p.given) > _MOST_ROWS:
-        blocks.append(Paragraph(f"The first {_MOST_ROWS} of {len(p.given):,} predictions."))
+    if len(p.given) > MOST_ROWS:
+        blocks.append(Paragraph(f"The first {MOST_ROWS} of {len(p.given):,} predictions."))
     return blocks

@@ -11,10 +11,10 @@ from sdline.core.findings import Finding
 from sdline.core.moments import ROUNDING, Estimates, Interval, Moments
 from sdline.core.points import Cloud, Labels
 from sdline.core.provenance import NO_PROVENANCE, Provenance
-from sdline.line.checked_in_print import CheckedInPrint
 from sdline.line.defaults import LABELS
 from sdline.line.equation import Line
 from sdline.line.questions import NOTHING_ASKED, Answers, Asked, Questions
+from sdline.line.shown_with_checks import ShownWithChecks
 from sdline.line.weighting import Weights
 from sdline.views.document import Document
 from sdline.views.plain import plain
@@ -63,8 +63,14 @@ class _Derived(Generic[T]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Summary(CheckedInPrint):
-    """Two means, two SDs and r; with n, inference too.
+class Summary(ShownWithChecks):
+    """Two means, two SDs and r, with the three lines and all else that follows from them.
+
+    Make one from numbers that you know, or get one from data with `fit`. With `n` it has standard
+    errors, tests and intervals too. Those that are attributes, such as `slope_ci`, are the
+    textbook's; `robust` has the ones that are printed first. What is undefined is None.
+
+    A summary never changes: methods such as `swap` return a new one, and `a + b` pools two samples.
 
     >>> s = Summary(mean_x=30, sd_x=4, mean_y=9, sd_y=2.5, r=0.85)
     >>> s.y_on_x.slope, s.x_on_y.slope, s.sd_line.slope
@@ -128,23 +134,23 @@ class Summary(CheckedInPrint):
     """What was asked of it: see `asking`."""
 
     slope = _Derived[float]("_lines")
-    """Of the line of y on x."""
+    """The slope of the line of y on x: r·sd_y / sd_x."""
     intercept = _Derived[float]("_lines")
-    """Of the line of y on x."""
+    """The y that is predicted where x is 0."""
     slope_x_on_y = _Derived[float | None]("_lines")
-    """Of the line of x on y, in x per y."""
+    """The slope of the line of x on y, in x per y."""
     intercept_x_on_y = _Derived[float | None]("_lines")
     """The x that is predicted where y is 0."""
     sd_line_slope = _Derived[float | None]("_lines")
     """sd_y / sd_x, with the sign of r."""
     sd_line_intercept = _Derived[float | None]("_lines")
-    """Of the SD line."""
+    """The height of the SD line where x is 0."""
     r_squared = _Derived[float | None]("_lines")
     """The share of the variance that either line explains."""
     rms_error = _Derived[float]("_lines")
-    """In predicting y: sd_y·√(1 − r²)."""
+    """The r.m.s. error in predicting y: sd_y·√(1 − r²)."""
     rms_error_x = _Derived[float | None]("_lines")
-    """In predicting x: sd_x·√(1 − r²)."""
+    """The r.m.s. error in predicting x: sd_x·√(1 − r²)."""
     residual_sd = _Derived[float | None]("_inference")
     """√(sse / (n − 2)). Under precisions, it is that of a row of average precision."""
     sse = _Derived[float | None]("_inference")
@@ -154,13 +160,13 @@ class Summary(CheckedInPrint):
     intercept_se = _Derived[float | None]("_inference")
     """The intercept's standard error."""
     t = _Derived[float | None]("_inference")
-    """For a slope of 0, on n − 2 degrees of freedom."""
+    """The t statistic that tests a slope of 0, on n − 2 degrees of freedom."""
     p = _Derived[float | None]("_inference")
-    """Two-sided, for a slope of 0."""
+    """The two-sided p-value for a slope of 0."""
     slope_ci = _Derived[Interval | None]("_inference")
-    """The slope's interval, at `level`."""
+    """The slope's confidence interval, at `level`."""
     intercept_ci = _Derived[Interval | None]("_inference")
-    """The intercept's interval."""
+    """The intercept's confidence interval."""
     r_ci = _Derived[Interval | None]("_inference")
     """Fisher's interval for r."""
     sd_line_slope_ci = _Derived[Interval | None]("_inference")
@@ -201,9 +207,9 @@ class Summary(CheckedInPrint):
         counted: bool = True,
         **known: Unpack[SummaryFields],
     ) -> Self:
-        """The summary of reduced data.
+        """The summary of centred sums, with any further attributes that are `known`.
 
-        Where n is not `counted`, the moments' own n is only a placeholder.
+        Unless it is `counted`, the summary has no n, and that of `moments` is a placeholder.
         """
         if moments is None or moments.n < 2:
             dropped = known.get("dropped")
@@ -232,7 +238,8 @@ class Summary(CheckedInPrint):
     if TYPE_CHECKING:
 
         @property
-        def estimates(self) -> Estimates: ...
+        def estimates(self) -> Estimates:
+            """The means, SDs, r and slopes, each rounded once from the exact moments."""
 
     def exact_moments(self) -> Moments:
         """The moments as fractions. Without n, those of a placeholder sample of two."""
@@ -256,7 +263,7 @@ class Summary(CheckedInPrint):
 
     @property
     def precision_weights(self) -> Weights | None:
-        """`weights`, if they are precisions."""
+        """The `weights` if they are precisions, and otherwise None."""
         return self.weights if self.weights and self.weights.precision else None
 
     @property
@@ -325,7 +332,7 @@ class Summary(CheckedInPrint):
 
     @cached_property
     def checked_shape(self) -> "Shape | None":
-        """`check_shape` of this fit. None without the points, or if they have changed."""
+        """What `check_shape` finds. None without the points, or if they have changed."""
         from sdline.line.robust.of_fit import has_its_points
         from sdline.line.shape.checking import check_shape
 
@@ -353,14 +360,14 @@ class Summary(CheckedInPrint):
         return self.answering(self.questions.also(questions))
 
     def answering(self, questions: Asked) -> Self:
-        """`asking`, for questions that are already gathered."""
+        """As `asking`, with `questions` in place of any that were asked before."""
         other = self._with(questions=questions)
         vars(other)["answers"] = questions.answers(other)  # now, so that a refusal comes at once
         return other
 
     @cached_property
     def answers(self) -> Answers:
-        """To its `questions`."""
+        """The values, words and working that answer its `questions`."""
         return self.questions.answers(self)
 
     def quantities(self) -> dict[str, Any]:
@@ -421,7 +428,7 @@ class Summary(CheckedInPrint):
         return invert(self, predicted_y)
 
     def at_level(self, level: float | str) -> Self:
-        """The same summary, with its intervals at another confidence level."""
+        """The same summary, with its intervals at another level, such as 0.9 or "90%"."""
         return self._with(level=validation.level(level))
 
     def named(
@@ -465,19 +472,19 @@ class Summary(CheckedInPrint):
         return self._fields() | from_points | {"cloud": None, "provenance": provenance}
 
     def swap(self) -> "Summary":
-        """With x and y exchanged."""
+        """The summary with x and y exchanged."""
         from sdline.line.operations import swap
 
         return swap(self)
 
     def standardize(self) -> "Summary":
-        """In z-scores, where the three slopes as drawn are r, 1/r and ±1."""
+        """The summary in z-scores, where the three slopes as drawn are r, 1/r and ±1."""
         from sdline.line.operations import standardize
 
         return standardize(self)
 
     def rescale_x(self, *, times: Any = 1, add: Any = 0, unit: str = "") -> "Summary":
-        """With x replaced by add + times·x.
+        """The summary with x replaced by add + times·x, whose unit is `unit`.
 
         >>> celsius = Summary(mean_x=20, sd_x=5, mean_y=9, sd_y=2, r=0.5)
         >>> fahrenheit = celsius.rescale_x(times=1.8, add=32, unit="°F")
@@ -489,31 +496,31 @@ class Summary(CheckedInPrint):
         return rescale(self, "x", add, times, unit)
 
     def rescale_y(self, *, times: Any = 1, add: Any = 0, unit: str = "") -> "Summary":
-        """With y replaced by add + times·y."""
+        """The summary with y replaced by add + times·y, whose unit is `unit`."""
         from sdline.line.operations import rescale
 
         return rescale(self, "y", add, times, unit)
 
     def add_point(self, x: Any, y: Any) -> "Summary":
-        """With one more point."""
+        """The summary with one more point, (x, y). It needs n."""
         from sdline.line.operations import edit
 
         return edit(self, add=(x, y))
 
     def remove_point(self, x: Any, y: Any) -> "Summary":
-        """Without a point. It is refused if no data could give what is left."""
+        """The summary without the point (x, y). Refused if no data could give what is left."""
         from sdline.line.operations import edit
 
         return edit(self, remove=(x, y))
 
     def correct_point(self, wrong: tuple[Any, Any], right: tuple[Any, Any]) -> "Summary":
-        """With the point `wrong` replaced by `right`."""
+        """The summary with the point `wrong` replaced by `right`. Each is an (x, y)."""
         from sdline.line.operations import edit
 
         return edit(self, add=right, remove=wrong)
 
     def __add__(self, other: "Summary") -> "Summary":
-        """The two samples pooled."""
+        """The two samples pooled, exactly as if their rows had been fitted together."""
         from sdline.line.operations import pool
 
         return pool(self, other) if isinstance(other, Summary) else NotImplemented
@@ -536,7 +543,7 @@ class Summary(CheckedInPrint):
         return loads(text)
 
     def save(self, path: "str | PathLike[str]") -> None:
-        """Write the saved form to a .json file."""
+        """Write the summary to a .json file, without its points. `load` reads it back."""
         from sdline.core.writing import SUMMARY, write_text
 
         write_text(path, self.to_json(), SUMMARY)

@@ -12,6 +12,7 @@ from sdline.line.figures import directions, residuals
 from sdline.line.figures import lines as straight
 from sdline.line.figures.frame import Limits
 from sdline.line.prediction import Prediction
+from sdline.line.shape.result import Shape
 from sdline.views.figures.figure import Figure
 from sdline.views.result import Result
 
@@ -52,7 +53,7 @@ def figure(
     asked = [(summary.predict_y, x), (summary.predict_x, y)]
     traced = [other for other in others if isinstance(other, Prediction)]
     traced += [predict(given) for predict, given in asked if given is not None]
-    shape = residuals.shape_among(others)
+    shape = next((other for other in others if isinstance(other, Shape)), None)
     chosen = straight.chosen_lines(lines)
     match kind:
         case "lines":

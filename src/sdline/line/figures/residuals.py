@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING
@@ -18,7 +17,6 @@ from sdline.views.figures import style
 from sdline.views.figures.figure import Figure
 from sdline.views.figures.marks import Dots, Label
 from sdline.views.figures.scales import span
-from sdline.views.result import Result
 
 if TYPE_CHECKING:
     from sdline.line.summary import Summary
@@ -27,10 +25,6 @@ _MOST_NAMED = 5
 _MOST_RINGED = 100
 _ROUNDING = 1e-9  # in SDs of y: smaller residuals are drawn as the zeros that they are
 _PATTERNS = {"curved": "a curve", "fan": "a fan", "outlier": "outliers", "influential": "influence"}
-
-
-def shape_among(results: Iterable[Result]) -> Shape | None:
-    return next((result for result in results if isinstance(result, Shape)), None)
 
 
 def residual_plot(summary: Summary, limits: Limits | None, shape: Shape | None) -> Figure:

@@ -11,12 +11,12 @@ from sdline.core.columns import column
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.provenance import NO_PROVENANCE, Provenance
-from sdline.line.checked_in_print import CheckedInPrint
 from sdline.line.defaults import LABELS
 from sdline.line.fitting import FitOptions, fit_mapped
 from sdline.line.logs.scales import Logs, Variable, logarithm
 from sdline.line.prediction import INTERVALS, Prediction, case_columns, provenance_of_cases
 from sdline.line.questions import Asked, Questions
+from sdline.line.shown_with_checks import ShownWithChecks
 from sdline.line.summary import Summary
 from sdline.line.weighting import refuse_weights
 from sdline.sources.forking import fork_safe
@@ -29,8 +29,11 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class LogModel(CheckedInPrint):
-    """A line on a log scale, which predicts in the original units."""
+class LogModel(ShownWithChecks):
+    """What `fit_logs` returns: a line on a log scale, which predicts in the original units.
+
+    The line's own numbers, such as `slope` and `r`, are attributes too.
+    """
 
     summary: Summary
     """The straight line, between natural logarithms where they were asked for."""
@@ -53,7 +56,7 @@ class LogModel(CheckedInPrint):
 
     @property
     def residuals(self) -> Any:
-        """Those of the straight line, so on the log scale where y is."""
+        """The residuals of the straight line, so on the log scale if y is."""
         return self.summary.residuals
 
     def quantities(self) -> dict[str, Any]:
@@ -81,11 +84,11 @@ class LogModel(CheckedInPrint):
         ]
 
     def predict_y(self, x: Any) -> "LogPrediction":
-        """In original units. With y on a log scale it is a geometric mean, not an average."""
+        """The y at `x`, both in original units. With y on a log scale it is a geometric mean."""
         return self._predict(x, "y")
 
     def predict_x(self, y: Any) -> "LogPrediction":
-        """In original units, from the line of x on y."""
+        """The x at `y`, both in original units, from the line of x on y."""
         return self._predict(y, "x")
 
     def _predict(self, given: Any, target: Literal["x", "y"]) -> "LogPrediction":
@@ -114,9 +117,10 @@ class LogModel(CheckedInPrint):
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class LogPrediction(Result):
-    """`value` and its intervals are in original units: floats for one case, arrays for many.
+    """What `LogModel.predict_y` and `predict_x` return.
 
-    The intervals are those of `Prediction`, under the same names.
+    `value` and its intervals are in original units: floats for one case, arrays for many. The
+    intervals are those of `Prediction`, under the same names.
     """
 
     model: LogModel
@@ -163,7 +167,11 @@ def fit_logs(
     log_y: bool = False,
     **options: Unpack[FitOptions],
 ) -> LogModel:
-    """`fit`, with x, y or both on a log scale. The other options are those of `fit`.
+    """Fit a curve by fitting a line to the natural logarithms of x, of y or of both.
+
+    `log_y` alone gives exponential growth or decay, `log_x` alone a fixed step in y for each
+    doubling of x, and both a power law. A value on a log scale must be above 0. `x`, `y`, `data`
+    and the other options are those of `fit`.
 
     >>> model = fit_logs([1, 2, 4, 8], [3, 12, 48, 192], log_x=True, log_y=True)
     >>> round(model.summary.slope, 9), round(model.predict_y(5).value, 9)

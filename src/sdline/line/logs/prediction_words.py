@@ -6,15 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sdline.line.prediction_words import intervals
+from sdline.line.prediction_words import MOST_ROWS, intervals
 from sdline.line.words import location
 from sdline.views import numbers
 from sdline.views.document import Document, Paragraph, Table
 
 if TYPE_CHECKING:
     from sdline.line.logs.model import LogPrediction
-
-_MOST_ROWS = 20
 
 
 def written(p: LogPrediction, axis: str, value: float) -> str:
@@ -35,14 +33,14 @@ def describe(result: LogPrediction, *, steps: bool = False) -> Document:
 
     blocks: Document
     if np.ndim(result.value):
-        cases = zip(result.given[:_MOST_ROWS], result.value, strict=False)
+        cases = zip(result.given[:MOST_ROWS], result.value, strict=False)
         rows = [
             (written(result, source, a), written(result, target, b)) if a == a else ("missing", "")
             for a, b in cases
         ]
         blocks = [Table((given.name, f"predicted {predicted.name}"), rows, labels=0)]
-        if len(result.value) > _MOST_ROWS:
-            blocks.append(Paragraph(f"The first {_MOST_ROWS} of {len(result.value):,}."))
+        if len(result.value) > MOST_ROWS:
+            blocks.append(Paragraph(f"The first {MOST_ROWS} of {len(result.value):,}."))
     else:
         sentence = (
             f"Where {given.name} is {written(result, source, result.given)}, the predicted "

@@ -26,17 +26,21 @@ class Questions(TypedDict, total=False):
 
 
 class Answers(NamedTuple):
+    """What the questions add to a summary's keys, text, working and findings."""
+
     values: Mapping[str, Any] = {}
     words: Sequence[Paragraph] = ()
     steps: Sequence[WorkedStep] = ()
     findings: Sequence[Finding] = ()
 
-    def then(self, more: Answers) -> Answers:
+    def joined(self, more: Answers) -> Answers:
         lists: Any = ((*ours, *theirs) for ours, theirs in zip(self[1:], more[1:], strict=True))
         return Answers({**self.values, **more.values}, *lists)
 
 
 class Asked(NamedTuple):
+    """The questions that were put to a summary, by keyword."""
+
     given: Mapping[str, Any] = {}
     scales: tuple[Variable, Variable] | None = None
     """Where the line is on a log scale, x and y as they were before."""
@@ -54,17 +58,17 @@ class Asked(NamedTuple):
         if "calibrate" in given:
             from sdline.line.questions.calibration import calibration
 
-            found = found.then(
+            found = found.joined(
                 calibration(summary, given["calibrate"], self.scales, given.get("new_precision"))
             )
         if "error_ratio" in given:
             from sdline.line.questions.deming import deming
 
-            found = found.then(deming(summary, given["error_ratio"]))
+            found = found.joined(deming(summary, given["error_ratio"]))
         if "test_slope" in given or "tail" in given:
             from sdline.line.questions.slope_tests import slope_tests
 
-            found = found.then(slope_tests(summary, given.get("test_slope"), given.get("tail")))
+            found = found.joined(slope_tests(summary, given.get("test_slope"), given.get("tail")))
         return found
 
 

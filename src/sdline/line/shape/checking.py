@@ -18,10 +18,11 @@ from sdline.line.sampling import SAMPLE_ROWS, Floats, Scatter, scatter_of
 from sdline.line.shape import far_points
 from sdline.line.shape.far_points import Mask
 from sdline.line.shape.polynomial import Design, Polynomial
-from sdline.line.shape.result import Flagged, Shape
-from sdline.line.shape.trends import Curve, Fan, find_curve, find_fan
+from sdline.line.shape.result import Shape
+from sdline.line.shape.trends import find_curve, find_fan
 
 if TYPE_CHECKING:
+    from sdline.line.shape.patterns import Curve, Fan, Flagged
     from sdline.line.summary import Summary
 
 
@@ -34,7 +35,8 @@ _LEAST_LEFT = 1e-6  # of a sum of squares, for what remains of it to have digits
 def check_shape(summary: Summary, *, sample: int = SAMPLE_ROWS) -> Shape:
     """Look at the points behind a fit for a curve, outliers, influential points and a fan.
 
-    Of rows in memory, at most `sample` are looked at, and the most extreme.
+    `summary` is what `fit` returned. Of more rows in memory than `sample`, that many are drawn at
+    random, and the most extreme are looked at too. A file was sampled as it was read.
 
     >>> import sdline
     >>> line = sdline.fit(range(10), [0.1, 0.9, 2.1, 2.9, 4.1, 15, 5.9, 7.1, 7.9, 9.1])
@@ -99,8 +101,16 @@ class _Checks:
             self._fit = cache(partial(Polynomial, design))
         return self._fit(degree, max(self._rounding_in_y(design), misfit))
 
+    def fit_of(
+        self, curve: Curve | None, counts: Floats, spread: Floats | float = 1.0
+    ) -> Polynomial:
+        """The curve if there is one, and otherwise the line."""
+        if curve is None:
+            return self.fit(counts, 1, spread)
+        return self.fit(counts, curve.degree, spread, _CURVE_MISFIT * curve.line_rms_error)
+
     def _rounding_in_y(self, design: Design) -> float:
-        """With what the rounding of x adds to it."""
+        """How far rounding may have moved a point from the line, in y and through x."""
         x, y = design.x, design.y
         rounding_x, rounding_y = (
             relative * (abs(float(origin)) + max(-values.low, values.high))
@@ -140,13 +150,11 @@ class _Checks:
     def outliers(
         self, excluded: Mask, curve: Curve | None = None, spread: Floats | float = 1.0
     ) -> Mask:
-        def fit(counts: Floats) -> Polynomial:
-            return self.fit(counts, curve.degree if curve else 1, spread, _misfit(curve))
-
         counts = self.counts * ~excluded
         if counts.sum() < FEWEST_PAIRS:
             return self.nothing
         margin = _FAN_MARGIN if np.ndim(spread) else 1
+        fit = partial(self.fit_of, curve, spread=spread)
         return far_points.outliers(fit, counts, self.n, margin) & ~excluded
 
     def trends(self, excluded: Mask) -> tuple[Curve | None, Fan | None, Floats | float]:
@@ -154,7 +162,7 @@ class _Checks:
         s = self.summary
         timed = not s.independent and (s.dates_x or looks_like_years(s.mean_x, s.sd_x))
         curve = find_curve(lambda degree: self.fit(counts, degree), self.x if timed else None)
-        found = find_fan(self.x, self.fit(counts, curve.degree if curve else 1, 1, _misfit(curve)))
+        found = find_fan(self.x, self.fit_of(curve, counts))
         if found is None:
             return curve, None, 1.0
         fan, spread = found
@@ -179,6 +187,8 @@ class _Checks:
         return self._flag(points, abs(z_x), far_points.share_of_spread(whole, rest))
 
     def _flag(self, points: Mask, extremity: Floats, size: float) -> Flagged:
+        from sdline.line.shape.patterns import Flagged
+
         order = np.flatnonzero(points)[np.argsort(-extremity[points], kind="stable")]
         slope = self._exact_slope_without(order) if self.scatter.sampled else None
         estimated = self.scatter.sampled and slope is None
@@ -211,7 +221,3 @@ class _Checks:
         if rest.sxx < least * whole.sxx or rest.syy < least**2 * whole.syy:
             return None
         return float(rest.sxy / rest.sxx)
-
-
-def _misfit(curve: Curve | None) -> float:
-    return _CURVE_MISFIT * curve.line_rms_error if curve else 0.0

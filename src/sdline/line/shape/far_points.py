@@ -39,7 +39,7 @@ _LEAST_EFFECT = 0.05  # residual SDs per SD of x
 def _beyond(t: Floats, risk: float, n: float, df: float) -> Mask:
     level = 1 - max(risk / n, _LEAST_RISK)
     limit = distributions.normal_critical(level)
-    if t.max() > limit:  # t's limit is higher still, and SciPy is slow to load
+    if t.max() > limit:  # t's limit is higher still, and slower to find
         limit = distributions.t_critical(level, min(df, _MOST_DF))
     return t > limit
 
@@ -98,7 +98,8 @@ def _studentized(x: Floats, counts: Floats, far: Mask) -> Floats:
     used, n = counts > 0, counts.sum()
     rest = Scaled(x, x[used], counts[used])
     sd = max(np.sqrt(counts[used] @ rest.used**2 / max(n - 1, 1)), ARITHMETIC_NOISE)
-    return np.nan_to_num(abs(rest.of(x[far])) / (sd * np.sqrt(1 + 1 / n)), nan=np.inf)
+    t = abs(rest.of(x[far])) / (sd * np.sqrt(1 + 1 / n))
+    return np.where(np.isnan(t), np.inf, t)
 
 
 def stand_alone(x: Floats, points: Mask) -> bool:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from sdline.core.findings import Finding
 from sdline.core.options import option
+from sdline.line.shape.patterns import Curve, Fan, Flagged
 from sdline.line.shape.polynomial import ARITHMETIC_NOISE
-from sdline.line.shape.result import Flagged, Shape
-from sdline.line.shape.trends import Curve, Fan
+from sdline.line.shape.result import Shape
 
 if TYPE_CHECKING:
     from sdline.line.summary import Summary

@@ -77,7 +77,7 @@ def _legendre(u: Floats, degree: int, terms: list[Floats]) -> list[Floats]:
 
 
 def _less(values: Floats, coefficients: Floats, terms: list[Floats]) -> Floats:
-    left = values - coefficients[0] * terms[0]
+    left: Floats = values - coefficients[0] * terms[0]
     for coefficient, term in zip(coefficients[1:], terms[1:], strict=True):
         left -= coefficient * term
     return left

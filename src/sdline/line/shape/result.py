@@ -7,39 +7,23 @@ from typing import TYPE_CHECKING, Any
 
 from sdline.core.findings import Finding
 from sdline.core.provenance import Provenance
-from sdline.line.shape.trends import Curve, Fan
-from sdline.views.document import Document
+from sdline.line.defaults import FEWEST_PAIRS
+from sdline.views.document import Document, Paragraph
 from sdline.views.result import Result
 
 if TYPE_CHECKING:
+    from sdline.line.shape.patterns import Curve, Fan, Flagged
     from sdline.line.summary import Summary
     from sdline.views.figures.figure import Figure
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Flagged:
-    """Some points, the most extreme first."""
-
-    rows: tuple[int, ...]
-    files: tuple[str, ...] = ()
-    """Each row's file, where there are several."""
-    z_scores: tuple[tuple[float, float], ...]
-    precisions: tuple[float, ...]
-    """As multiples of the average."""
-    pairs: int
-    """More than the rows, where these have counts."""
-    size: float
-    """For outliers, the worst's distance from the others' line, in their residual SDs; it is
-    negative below the line. For influential points, their share of the spread in x."""
-    slope_without: float | None
-    """None where x is constant without them."""
-    estimated: bool
-    """Whether `slope_without` comes from a sample."""
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
 class Shape(Result):
-    """Whether a line belongs. Each of the four patterns is None unless it was found."""
+    """Whether a straight line suits the points: what `check_shape` returns.
+
+    Each of the four patterns is None unless it was found, and `findings` has a sentence for each
+    that was. `plot()` draws the residuals, with any flagged rows ringed.
+    """
 
     summary: Summary
     """The line that was checked."""
@@ -48,13 +32,13 @@ class Shape(Result):
     sampled: bool = False
     """Whether only a sample and the most extreme rows were checked."""
     curve: Curve | None = None
-    """A bend that one slope cannot describe."""
+    """A bend that one slope cannot describe, with its `rms_error` and the `line_rms_error`."""
     outliers: Flagged | None = None
-    """Points far from the line through the others."""
+    """Points far from the line through the others: their `rows`, and the `slope_without` them."""
     influential: Flagged | None = None
-    """Points far out in x that steer the line."""
+    """Points far out in x that steer the line: their `rows`, and the `slope_without` them."""
     fan: Fan | None = None
-    """A spread that changes with x."""
+    """A spread that changes with x. Its `thirds` are the r.m.s. residuals in each third of x."""
     straightened_by: tuple[str, ...] = ()
     """Under a curve, the axes whose logarithms straighten these points, if any do."""
     findings: tuple[Finding, ...] = ()
@@ -73,9 +57,17 @@ class Shape(Result):
         return values
 
     def describe(self, *, steps: bool = False) -> Document:
-        from sdline.line.shape.words import describe
-
-        return describe(self, steps=steps)
+        if not self.pairs_checked:
+            return [Paragraph(f"The cloud's shape is not checked with under {FEWEST_PAIRS} pairs.")]
+        sentences = []
+        if not self.findings:
+            sentences.append("The checks found no curve, outlier, influential point or fan.")
+        if self.sampled:
+            sentences.append(
+                f"The cloud's shape was checked on a random sample of {self.pairs_checked:,} "
+                "pairs, and on the most extreme rows."
+            )
+        return [Paragraph(" ".join(sentences))] if sentences else []
 
     @property
     def report_title(self) -> str:

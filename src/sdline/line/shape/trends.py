@@ -3,13 +3,18 @@
 Each needs both evidence and size, so that a huge sample does not flag what does not matter.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sdline.line.sampling import Floats
 from sdline.line.shape.polynomial import Design, Polynomial
+
+if TYPE_CHECKING:
+    from sdline.line.shape.patterns import Curve, Fan
 
 # Degree: the chance that a normal cloud passes its test. Simple patterns get most of the risk.
 _CURVE_RISKS = {2: 0.007, 3: 0.002, 6: 0.001}
@@ -19,20 +24,6 @@ _LEAST_BEND = 0.03  # of the line's squared residuals
 _PLAIN_BEND = 0.5  # of the line's r.m.s. error: a curve that leaves less is one, whatever its cause
 _LEAST_FAN = 1.4  # the widest third's r.m.s. error over the narrowest's
 _FEWEST_FOR_FAN = 10
-
-
-@dataclass(frozen=True, slots=True)
-class Curve:
-    degree: int
-    rms_error: float
-    line_rms_error: float
-
-
-@dataclass(frozen=True, slots=True)
-class Fan:
-    """The r.m.s. residual in the lowest, middle and highest third of x; NaN if a third is empty."""
-
-    thirds: tuple[float, float, float]
 
 
 def find_curve(fit: Callable[[int], Polynomial], time: Floats | None = None) -> Curve | None:
@@ -50,7 +41,11 @@ def find_curve(fit: Callable[[int], Polynomial], time: Floats | None = None) -> 
         dependence = 1 if time is None or plain else curve.rows_per_independent_one(time)
         if curve.beats(best[1] if best else line, risk, _LEAST_BEND, dependence):
             best = degree, curve
-    return best and Curve(best[0], best[1].rms_error, line.rms_error)
+    if best is None:
+        return None
+    from sdline.line.shape.patterns import Curve
+
+    return Curve(best[0], best[1].rms_error, line.rms_error)
 
 
 def find_fan(x: Floats, fit: Polynomial) -> tuple[Fan, Floats] | None:
@@ -73,6 +68,8 @@ def find_fan(x: Floats, fit: Polynomial) -> tuple[Fan, Floats] | None:
         Polynomial(on_ranks, degree).beats(level, risk) for degree, risk in _FAN_RISKS.items()
     ):
         return None
+    from sdline.line.shape.patterns import Fan
+
     # Ranks follow the bulk of the points, and x itself follows a long tail.
     by_rank = sizes - Polynomial(on_ranks, 2).residuals
     by_x = sizes - Polynomial(Design(x, sizes, counts), 1).residuals

@@ -5,13 +5,8 @@ Importing this package loads no engine and no narwhals.
 
 from typing import Any
 
-from sdline.sources.engines.database import (
-    SqliteTable,
-    hide_password,
-    ibis_backend,
-    is_database_url,
-    open_table,
-)
+from sdline.sources.engines.database import SqliteTable, ibis_backend, is_database_url, open_table
+from sdline.sources.engines.passwords import hide_password
 
 __all__ = [
     "hide_password",

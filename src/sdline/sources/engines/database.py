@@ -11,14 +11,10 @@ from urllib.parse import unquote
 
 from sdline.core.errors import SdlineError
 from sdline.core.options import option
+from sdline.sources.engines.passwords import hide_password, without_secrets
 
 _URL = re.compile(r"[a-z][a-z0-9+]+://", re.I)
 _NOT_DATABASES = ("http", "https", "ftp", "file", "s3", "gs")
-# A password may itself hold @, / or :, so the first pattern runs to the last @.
-_PASSWORDS = (
-    re.compile(r"(://[^:/]*:)(.*)(?=@)", re.S),
-    re.compile(r"([?&;][\w.-]*(?:password|passwd|pwd|secret|token|key)[\w.-]*=)([^&]*)", re.I),
-)
 _POSTGRES_RELATIONS = """SELECT nspname, relname, pg_table_is_visible(c.oid)
     FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
     WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname !~ '^(pg_|information_schema$)'
@@ -46,16 +42,6 @@ def _scheme(url: str) -> str:
     return url.partition(":")[0].lower()
 
 
-def hide_password(text: str) -> str:
-    """
-    >>> hide_password("postgresql://reader:p@ss@localhost/shop?sslpassword=abc")
-    'postgresql://reader:***@localhost/shop?sslpassword=***'
-    """
-    for pattern in reversed(_PASSWORDS) if "://" in text else ():
-        text = pattern.sub(r"\1***", text)
-    return text
-
-
 def open_table(url: str, table: str | None) -> Any:
     """The table called `table`, or `schema.table`. The name is only ever an identifier."""
     if _scheme(url) != "sqlite" and find_spec("ibis") is None:
@@ -65,7 +51,7 @@ def open_table(url: str, table: str | None) -> Any:
     except SdlineError:
         raise
     except Exception as error:  # each driver has its own family of errors
-        cause = _without_secrets(first_line(error), url)
+        cause = without_secrets(first_line(error), url)
     # Raised outside the handler, so that the driver's error is not kept as its context.
     raise SdlineError(f"Cannot open {hide_password(url)}: {cause}")
 
@@ -160,13 +146,3 @@ def _file(url: str) -> Path:
 
 def first_line(error: Exception) -> str:
     return (str(error).strip() or type(error).__name__).splitlines()[0][:300]
-
-
-def _without_secrets(message: str, url: str) -> str:
-    """A driver that misparses a URL may quote any piece of the password as a host or a port."""
-    secrets = [match[2] for pattern in _PASSWORDS for match in pattern.finditer(url)]
-    pieces = {piece for secret in secrets for piece in re.split(r"[@/:?#\[\]]", secret)}
-    pieces |= set(map(unquote, pieces))
-    for piece in sorted(filter(None, pieces), key=len, reverse=True):
-        message = re.sub(rf"(?<!\w){re.escape(piece)}(?!\w)", "***", message, flags=re.I)
-    return message

@@ -10,13 +10,8 @@ import narwhals as nw
 
 from sdline.core.errors import SdlineError
 from sdline.core.values import TICKS_PER_DAY
-from sdline.sources.engines.database import (
-    check_columns,
-    first_line,
-    hide_password,
-    ibis_backend,
-    quoted,
-)
+from sdline.sources.engines.database import check_columns, first_line, ibis_backend, quoted
+from sdline.sources.engines.passwords import hide_password
 from sdline.sources.forking import require_polars
 
 

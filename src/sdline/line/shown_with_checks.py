@@ -12,14 +12,14 @@ if TYPE_CHECKING:
     from sdline.line.shape.result import Shape
 
 
-class CheckedInPrint(Result):
-    """Its text and its report hold the checks of shape, as the command's do."""
+class ShownWithChecks(Result):
+    """A result whose text and report hold the checks of shape, as the command's do."""
 
     __slots__ = ()
 
     @property
     def checked_shape(self) -> "Shape | None":
-        """`check_shape` of the line. None without the points, or if they have changed."""
+        """What `check_shape` finds. None without the points, or if they have changed."""
         raise NotImplementedError
 
     def _with_checks(self) -> Result:
