@@ -5,7 +5,7 @@ import numbers
 from collections.abc import Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 from sdline.core.errors import SdlineError
 from sdline.core.row_numbers import row_name
 from sdline.core.values import TICKS_PER_DAY, days, is_date, is_duration
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.int64]
 
 WHOLE_FLOATS = 2**53
 """Floats hold every integer up to this size."""
@@ -59,7 +62,8 @@ class Column(NamedTuple):
             gaps -= float(raw_centre - whole)
         else:
             nearest = float(raw_centre)
-            gaps = (self.values.astype(float) - nearest) - float(raw_centre - Fraction(nearest))
+            gaps = np.subtract(self.values, nearest, dtype=float)
+            gaps -= float(raw_centre - Fraction(nearest))
         if self.scale != 1:
             gaps = gaps * float(self.scale.numerator) / float(self.scale.denominator)
         return gaps if self.missing is None else np.where(self.missing, np.nan, gaps)
@@ -84,6 +88,13 @@ def split_integers(values: NDArray[Any]) -> tuple[NDArray[np.float64], NDArray[n
     """64-bit integers as two floats that add up to each exactly."""
     low = values & _LOW_BITS
     return (values - low).astype(float), low.astype(float)
+
+
+def run_starts(values: NDArray[Any]) -> NDArray[np.intp]:
+    """Where each run of equal values starts."""
+    starts = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts.nonzero()[0]
 
 
 def column(name: str, values: Any) -> Column:

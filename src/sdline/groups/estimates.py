@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdline.core import formulas
-from sdline.core.columns import Column
+from sdline.core.columns import Column, Indices
 from sdline.core.errors import SdlineError
 from sdline.core.moments import Estimates, Moments
 from sdline.core.threads import in_threads
 from sdline.groups.rows import Rows
 from sdline.sums.exact import ExactSums
-from sdline.sums.grouped.moments import Indices, take
+from sdline.sums.grouped.moments import take
 from sdline.sums.two_pass import keeps_line, keeps_spread
 
 _PIECE = 2**15  # groups whose working stays in the processor's cache

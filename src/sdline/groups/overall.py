@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from sdline.core import formulas
+from sdline.core.columns import Floats
 from sdline.core.moments import ROUNDING, Estimates, Moments
 from sdline.groups.estimates import Units
 from sdline.sums.exact import exact_moments
-from sdline.sums.grouped.moments import Floats
 
 _ROUNDING_SQUARED = Fraction(ROUNDING) ** 2
 

@@ -11,6 +11,7 @@ from sdline.core.moments import Estimates, Interval, Moments
 from sdline.groups.estimates import Units
 from sdline.groups.rows import Sorted
 from sdline.line.derived import t_critical
+from sdline.line.robust.dependence import is_calendar
 from sdline.line.robust.errors import Errors, errors_of
 from sdline.line.robust.row_sums import PIECE_ROWS, RowSums
 from sdline.sums.grouped.one_pass import gaps_from
@@ -27,7 +28,7 @@ def errors_of_groups(
     mean_precision: Any,
 ) -> Errors | None:
     """The arrays are those of the groups in `batches`. NaN for one whose rows have changed."""
-    sums, precisions = RowSums(estimates), None
+    sums, precisions = RowSums(estimates, is_calendar(estimates, dates_x)), None
     try:
         for batch in batches:
             for start, block in batch.block.pieces(PIECE_ROWS):
@@ -41,7 +42,7 @@ def errors_of_groups(
                 sums.add(x * float(units.scale_x), y * float(units.scale_y), counts, precisions, at)
     except (SdlineError, OSError, IndexError):  # the file has gone, or the keys have changed
         return None
-    return errors_of(sums, estimates, dates_x, independent).only(sums.are_of_the_fit())
+    return errors_of(sums, independent).only(sums.are_of_the_fit())
 
 
 @np.errstate(all="ignore")

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdline.core.blocks import Block
-from sdline.core.columns import Column
+from sdline.core.columns import Column, Indices
 from sdline.core.moments import Interval, Moments
 from sdline.line.sampling import SAMPLE_ROWS, Sample
 from sdline.line.summary import SummaryFields
 from sdline.sources.keys import Keys, encode, take_keys
-from sdline.sums.grouped.moments import Codes, Indices, runs
+from sdline.sums.grouped.moments import Codes, runs
 from sdline.sums.grouped.one_pass import reduce_groups
 
 _LEAST_SAMPLE = 2_000

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdline.core.blocks import Block
+from sdline.core.columns import Indices
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.moments import Estimates, Interval, Moments
@@ -34,7 +35,7 @@ from sdline.line.shape.result import Shape
 from sdline.line.summary import Summary, SummaryFields
 from sdline.line.weighting import Weights
 from sdline.sources.keys import hashable, listed, take_keys
-from sdline.sums.grouped.moments import Indices, take
+from sdline.sums.grouped.moments import take
 from sdline.sums.reduction import sample_moments
 from sdline.sums.two_pass import keeps_line, keeps_spread
 from sdline.views.result import Result

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from sdline.core.blocks import Block
-from sdline.core.columns import Column
+from sdline.core.columns import Column, Indices
 from sdline.groups.rows import (
     Grouped,
     all_whole,
@@ -23,7 +23,7 @@ from sdline.sources.forking import require_polars
 from sdline.sources.keys import Keys, encode, take_keys
 from sdline.sources.streaming import block_of_batch, watched_batches
 from sdline.sums import acceleration
-from sdline.sums.grouped.moments import Indices, merge_parts, take
+from sdline.sums.grouped.moments import merge_parts, take
 
 _FEW_ENTRIES = 2**16
 _LEAST_ROWS, _ROWS_PER_GROUP = 2**19, 4

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sdline.core.columns import Indices
 from sdline.core.errors import SdlineError, require
 from sdline.core.moments import Estimates
 from sdline.core.threads import in_threads
@@ -18,7 +19,6 @@ from sdline.line.robust.errors import Errors
 from sdline.line.robust.result import KEYS, Robust
 from sdline.sources.frames import FRAME_LIBRARIES, library_of
 from sdline.sources.keys import Keys, listed
-from sdline.sums.grouped.moments import Indices
 
 SUMMARIES = ("n", "mean_x", "mean_y", "sd_x", "sd_y", "r", "ddof", "dropped")
 LINES = tuple(derived.lines(Estimates(*np.ones(len(Estimates._fields)))))

@@ -12,12 +12,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sdline.core.columns import is_missing
+from sdline.core.columns import Indices, is_missing
 from sdline.core.errors import SdlineError
 from sdline.core.threads import in_threads
 from sdline.sources.forking import polars_runs
 from sdline.sources.frames import library_of
-from sdline.sums.grouped.moments import Codes, Indices
+from sdline.sums.grouped.moments import Codes
 
 Keys: TypeAlias = dict[Any, Any]
 """Each key's name and its column: a NumPy array, or a column of pandas, Polars or PyArrow."""

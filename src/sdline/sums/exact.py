@@ -12,9 +12,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sdline.core.columns import split_integers
+from sdline.core.columns import Floats, Indices, run_starts, split_integers
 from sdline.core.moments import Estimates, Moments
-from sdline.sums.grouped.moments import Codes, Floats, Indices, runs
+from sdline.sums.grouped.moments import Codes, runs
 
 Wholes: TypeAlias = NDArray[Any]
 Weights: TypeAlias = NDArray[Any] | None
@@ -166,7 +166,7 @@ def _sums_by_rows(
     x: NDArray[Any], y: NDArray[Any], weights: Weights, groups: Indices
 ) -> tuple[Indices, Indices, list[Wholes]]:
     """The groups, their powers and their sums, of rows that are in order of group."""
-    starts = np.flatnonzero(np.r_[True, groups[1:] != groups[:-1]])
+    starts = run_starts(groups)
     lengths = np.diff(starts, append=len(groups))
     (u, power_x), (v, power_y) = (_wholes(values, starts, lengths) for values in (x, y))
     w, power_w = _wholes(np.ones(len(x), np.int64) if weights is None else weights, starts, lengths)

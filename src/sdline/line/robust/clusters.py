@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sdline.core.blocks import Block
+from sdline.core.columns import Floats, Indices
 from sdline.core.errors import SdlineError
 from sdline.line.robust.cr2 import Clusters, cr2_forms
 from sdline.line.robust.errors import METHODS, Errors
 from sdline.line.robust.of_fit import about_the_means
-from sdline.line.robust.row_sums import LEAST_LEFT, Floats, Indices, RowSums
+from sdline.line.robust.row_sums import LEAST_LEFT, Standardized
 from sdline.sources.keys import encode, hashable, key_column, listed, take_keys
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ _PRODUCTS = list(combinations_with_replacement(range(3), 2))
 @np.errstate(all="ignore")
 def clustered(summary: Summary, name: str, labelled: Iterable[tuple[Block, Any]]) -> Summary:
     """The fit of these rows, with errors that allow for each one's cluster."""
-    units = RowSums(summary.estimates)
+    units = Standardized(summary.estimates)
     sums, labels = _sums(summary, units, name, labelled)
     if len(labels) < 2:
         raise SdlineError(
@@ -50,11 +51,11 @@ def clustered(summary: Summary, name: str, labelled: Iterable[tuple[Block, Any]]
 
 
 def _sums(
-    summary: Summary, units: RowSums, name: str, labelled: Iterable[tuple[Block, Any]]
+    summary: Summary, units: Standardized, name: str, labelled: Iterable[tuple[Block, Any]]
 ) -> tuple[Floats, list[Any]]:
-    """As `cr2_forms` takes them, in the units of `RowSums`, and each cluster's label."""
+    """As `cr2_forms` takes them, in the units of `Standardized`, and each cluster's label."""
     places: dict[Any, int] = {}
-    powers = 3 if summary.weights and summary.weights.precision else 1
+    powers = 3 if summary.has_precisions else 1
     sums = np.zeros((powers, len(_PRODUCTS), 0))
     for block, labels in labelled:
         slots, in_slots = _slots(name, labels)
@@ -107,7 +108,7 @@ def _without_each(sums: Floats) -> tuple[Floats, Floats, Floats]:
 
 def _errors(line: Summary, name: str, sums: Floats) -> Errors:
     """CR2 for the line. For r and the SD line, each cluster is left out in turn."""
-    units, count = RowSums(line.estimates), sums.shape[1]
+    units, count = Standardized(line.estimates), sums.shape[1]
     r, rms_ratio, rms_error = units.r[0], units.rms_ratio[0], units.rms_ratio[0] * units.sd_y[0]
     per_sd = np.array([1, line.sd_x / units.sd_x[0]])  # u divides by n, and an SD may not
     in_sds = np.outer(per_sd, per_sd)

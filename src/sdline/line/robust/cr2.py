@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sdline.line.robust.row_sums import Floats
+from sdline.core.columns import Floats
 
 _PIECE = 2**12  # clusters at a time
 _SINGULAR = 1e-12

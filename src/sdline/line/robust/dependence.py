@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sdline.line.robust.row_sums import FEWEST_IN_A_SERIES, Cells, Floats, RowSums
+from sdline.core.columns import Floats
+from sdline.core.moments import Estimates
+from sdline.line.robust.row_sums import FEWEST_IN_A_SERIES, Cells, RowSums
 
 _YEARS = 1600, 2150
-_OFF_GRID = 0.004  # a mean square, in steps; months of unequal length stay below it
 _FEWEST_EFFECTIVE = 4
 _EVIDENCE_IN_ROWS, _EVIDENCE_IN_TIME = 2.0, 0.6  # in standard errors
 _CURVE_ALONE = 0.6  # the autocorrelation that a bend may give the residuals of sorted rows
@@ -38,12 +39,16 @@ def looks_like_years(mean: Any, sd: Any) -> Any:
 
 
 @np.errstate(all="ignore")
-def inflation(sums: RowSums, calendar: Any, independent: bool) -> tuple[Inflation, Inflation, Any]:
+def is_calendar(estimates: Estimates, dates_x: bool) -> Any:
+    return dates_x | looks_like_years(estimates.mean_x, estimates.sd_x)
+
+
+@np.errstate(all="ignore")
+def inflation(sums: RowSums, independent: bool) -> tuple[Inflation, Inflation, Any]:
     """That of the slope, that of the line's height, and whether x was taken as the time."""
-    n, totals = sums.n, sums.totals
+    n, timed = sums.n, sums.timed()
     none = Inflation(np.ones(len(n)), np.where(n > 2, n - 2, np.nan))
     testable = (n >= FEWEST_IN_A_SERIES) & (sums.per_rms > 0) & (not independent)
-    timed = calendar | (totals["off_grid"] < _OFF_GRID * n) | (totals["x_by_one"] > 0.6 * n)
     periods = _Stretches(sums.periods, n, testable & timed)
     trend = periods.of_a_trend(periods.sums[0], none).where(testable, none)
     series = testable & ~timed & _is_a_series(sums)
@@ -56,9 +61,12 @@ class _Stretches:
     """The cells that hold any rows, of the groups that are `wanted`."""
 
     def __init__(self, cells: Cells, n: Floats, wanted: Any) -> None:
-        held = np.repeat(wanted, cells.sizes) & (cells.sums[0] > 0)
-        self._counts, *self.sums = cells.sums[:, held]
-        self._groups, self._n = np.repeat(np.arange(len(n)), cells.sizes)[held], n
+        sizes = cells.sizes * wanted
+        groups = np.repeat(np.arange(len(n)), sizes)
+        places = np.arange(len(groups)) + (cells.starts + sizes - sizes.cumsum())[groups]
+        held = cells.sums[0, places] > 0
+        self._counts, *self.sums = cells.sums[:, places[held]]
+        self._groups, self._n = groups[held], n
         self.number = self._total(np.ones(len(self._groups)))
         # Scaled by their precisions, the rows no longer add up to 0.
         self.sums = [

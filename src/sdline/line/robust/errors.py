@@ -4,10 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sdline.core.moments import Estimates
 from sdline.line.derived import t_critical
 from sdline.line.robust.cr2 import Clusters
-from sdline.line.robust.dependence import Inflation, inflation, looks_like_years
+from sdline.line.robust.dependence import Inflation, inflation
 from sdline.line.robust.row_sums import ESTIMATES, RowSums
 
 METHODS = JACKKNIFE, BY_ROW, IN_TIME, CR2 = (
@@ -52,30 +51,30 @@ class Errors(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def errors_of(sums: RowSums, estimates: Estimates, dates_x: bool, independent: bool) -> Errors:
+def errors_of(sums: RowSums, independent: bool) -> Errors:
     """For each estimate, the textbook's or the jackknife's, whichever gives the wider interval."""
     n, totals = np.where(sums.n > 2, sums.n, np.nan), sums.totals
-    calendar = dates_x | looks_like_years(estimates.mean_x, estimates.sd_x)
-    of_slope, of_height, timed = inflation(sums, calendar, independent)
+    of_slope, of_height, timed = inflation(sums, independent)
     rms_error, usual = sums.rms_ratio * sums.sd_y, 1 / np.sqrt(n - 2)
     fisher = np.where(n > 3, 1 / np.sqrt(n - 3), np.nan)
     # Fisher's z stays normal, with the variance 1 / (n − 3) at the effective n.
     of_r = Inflation(
         of_slope.factor * (1 - 1 / (n - 2)) / (1 - 1 / of_slope.df), np.full(len(n), np.inf)
     )
+    student, normal = ((df, t_critical(_COMPARED_AT, df)) for df in (n - 2, np.inf))
     plans: tuple[tuple[Any, Any, Inflation, Any], ...] = (
-        (usual, n - 2, of_slope, rms_error / sums.sd_x),
-        (usual, n - 2, of_height, rms_error),
-        (fisher, np.inf, of_r, 1),
-        (usual, n - 2, of_slope, sums.rms_ratio),
+        (usual, student, of_slope, rms_error / sums.sd_x),
+        (usual, student, of_height, rms_error),
+        (fisher, normal, of_r, 1),
+        (usual, student, of_slope, sums.rms_ratio),
     )
     found, chosen = [], {}
-    for name, (se, df, (factor, most_df), unit) in zip(ESTIMATES, plans, strict=True):
+    for name, (se, (df, critical), (factor, most_df), unit) in zip(ESTIMATES, plans, strict=True):
         squares = totals[name]
         excess = np.maximum(totals[f"{name}_fourth"] / squares**2 - _USUAL_KURTOSIS[name] / n, 0)
         own_df = np.round(np.fmin(np.maximum(_DF_PER_ROW / excess, _FEWEST_DF), n - 2))
         own_se = np.sqrt(squares * (n - 1) / n)
-        wider = t_critical(_COMPARED_AT, own_df) * own_se > t_critical(_COMPARED_AT, df) * se
+        wider = t_critical(_COMPARED_AT, own_df) * own_se > critical * se
         se, df = np.where(wider, own_se, se), np.where(wider, own_df, df)
         found += [se * np.sqrt(factor) * unit, np.minimum(df, np.round(most_df))]
         chosen[name] = wider

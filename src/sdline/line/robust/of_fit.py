@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sdline.core.blocks import Block
+from sdline.line.robust.dependence import is_calendar
 from sdline.line.robust.errors import Errors, errors_of
 from sdline.line.robust.row_sums import PIECE_ROWS, RowSums
 from sdline.line.sampling import Sample
@@ -24,13 +25,13 @@ def errors_of_fit(summary: Summary) -> Errors | None:
         return None
     if isinstance(cloud, Block):
         return errors_of_blocks(summary, [cloud])[0]
-    sums, points = RowSums(summary.estimates), cloud.scatter()
+    sums, points = _no_rows_yet(summary), cloud.scatter()
     z_x, z_y = points.z_scores(summary)
     x, y = z_x * summary.sd_x, z_y * summary.sd_y
     sums.add(x, y, points.stands_for, points.precisions if np.ndim(points.precisions) else None)
     if points.sampled and cloud.streamed is not None:
         cloud.streamed.correct(sums, x, y, points.stands_for)
-    return errors_of(sums, summary.estimates, summary.dates_x, summary.independent).at(0)
+    return errors_of(sums, summary.independent).at(0)
 
 
 @np.errstate(all="ignore")
@@ -39,24 +40,28 @@ def errors_of_blocks(
 ) -> list[Errors | None]:
     """From every row: those of y on x, and `both_ways`, of x on y too."""
     lines = [summary, summary.swap()] if both_ways and summary.r is not None else [summary]
-    sums = [RowSums(line.estimates) for line in lines]
+    sums = [_no_rows_yet(line) for line in lines]
     for block in blocks:
-        for _, piece in block.pieces(4 * PIECE_ROWS):
+        for _, piece in block.pieces(8 * PIECE_ROWS):
             _, x, y, *weights = about_the_means(summary, piece)
             for own, (across, up) in zip(sums, ((x, y), (y, x)), strict=False):
                 own.add(across, up, *weights)
     return [
-        errors_of(own, line.estimates, line.dates_x, summary.independent).at(0)
-        if own.are_of_the_fit().all()
-        else None
-        for own, line in zip(sums, lines, strict=True)
+        errors_of(own, summary.independent).at(0) if own.are_of_the_fit().all() else None
+        for own in sums
     ]
+
+
+def _no_rows_yet(line: Summary) -> RowSums:
+    return RowSums(line.estimates, is_calendar(line.estimates, line.dates_x))
 
 
 def about_the_means(summary: Summary, block: Block) -> tuple[Any, ...]:
     """Which rows count; their x and y; and their counts and relative precisions, or None."""
     moments, (keep, weights, _) = summary.exact_moments(), block.complete()
-    x, y = block.x.less(moments.mean_x)[keep], block.y.less(moments.mean_y)[keep]
+    x, y = block.x.less(moments.mean_x), block.y.less(moments.mean_y)
+    if not keep.all():
+        x, y = x[keep], y[keep]
     if block.precision and summary.weights:
         return keep, x, y, None, weights / summary.weights.mean
     return keep, x, y, weights, None

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from sdline.line.robust.row_sums import Floats, RowSums, directions, even_rank
+from sdline.core.columns import Floats
+from sdline.line.robust.row_sums import RowSums, directions, even_rank
 
 _PAIRS = list(combinations_with_replacement(range(3), 2))  # 1, a, b, aa, ab, bb
 _POWERS = [[tuple(sorted(p + q)) for q in _PAIRS] for p in _PAIRS]

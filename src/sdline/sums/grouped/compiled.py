@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdline.core.blocks import Block
-from sdline.core.columns import WHOLE_FLOATS
+from sdline.core.columns import WHOLE_FLOATS, Floats, Indices
 from sdline.core.threads import in_threads
 from sdline.sums.compiling import kernel
 from sdline.sums.grouped.memory import prefetch
-from sdline.sums.grouped.moments import Codes, Floats, Indices, terms
+from sdline.sums.grouped.moments import Codes, terms
 from sdline.sums.grouped.one_pass import (
     ORIGIN_X,
     ORIGIN_Y,

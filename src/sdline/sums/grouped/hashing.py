@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sdline.core.columns import Indices
 from sdline.core.threads import in_threads, thread_count
 from sdline.sums.compiling import kernel
 from sdline.sums.grouped.compiled import as_one_of
-from sdline.sums.grouped.moments import Codes, Indices
+from sdline.sums.grouped.moments import Codes
 
 _PIECE_ROWS = 2**18
 _FIRST_BITS = 14

@@ -5,16 +5,14 @@ is constant in a group exactly when the noise of its sum of squares is 0.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sdline.core.columns import Floats, Indices, run_starts
 from sdline.core.formulas import Value
 from sdline.core.moments import ROUNDING, Moments
-
-Indices: TypeAlias = NDArray[np.int64]
-Floats: TypeAlias = NDArray[np.float64]
 
 _TRACE = 1e-280
 """Added to each squared deviation that is not 0, so that underflow cannot hide all variation."""
@@ -69,7 +67,7 @@ def runs(codes: Codes) -> tuple[Indices, Indices]:
             slots = slots.astype(np.uint16)  # which NumPy sorts in linear time
         order = np.argsort(slots, kind="stable")
         ordered = slots[order]
-    return order, np.flatnonzero(np.r_[len(order) > 0, ordered[1:] != ordered[:-1]])
+    return order, run_starts(ordered)
 
 
 @np.errstate(all="ignore")

@@ -13,20 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdline.core.blocks import Block
-from sdline.core.columns import split_integers
+from sdline.core.columns import Floats, Indices, split_integers
 from sdline.core.errors import SdlineError
 from sdline.core.moments import Moments
 from sdline.core.threads import in_threads, thread_count
-from sdline.sums.grouped.moments import (
-    Codes,
-    Floats,
-    Indices,
-    Reduced,
-    from_sums,
-    merge_parts,
-    runs,
-    terms,
-)
+from sdline.sums.grouped.moments import Codes, Reduced, from_sums, merge_parts, runs, terms
 
 RUN = 512
 ROWS, ORIGIN_X, ORIGIN_Y = 5, 6, 7
