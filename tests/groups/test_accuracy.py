@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import sdline
 from sdline.groups.estimates import imprecise_groups
+from tests.sums.oracle import centred_sums
 from tests.sums.test_hard_numbers import CASES, CONTAINERS
 
 
@@ -24,16 +25,12 @@ def close(value, expected):
 
 def check_against_fractions(row, x, y, weights=None):
     weights = [1] * len(x) if weights is None else weights
-    points = [(Fraction(a), Fraction(b), w) for a, b, w in zip(x, y, weights, strict=True)]
     n = sum(weights)
     assert row["n"] == n
     if n < 2:
         assert "2 complete pairs" in row["reason"]
         return
-    mean_x, mean_y = (sum(p[at] * p[2] for p in points) / n for at in (0, 1))
-    sxx = sum(w * (a - mean_x) ** 2 for a, _, w in points)
-    syy = sum(w * (b - mean_y) ** 2 for _, b, w in points)
-    sxy = sum(w * (a - mean_x) * (b - mean_y) for a, b, w in points)
+    _, mean_x, mean_y, sxx, sxy, syy = centred_sums(x, y, weights)
     if sxx == 0:
         assert "constant" in row["reason"]
         assert (row["sd_x"], row["slope"], row["r"]) == (0, None, None)
@@ -65,8 +62,9 @@ def test_hard_numbers_hold_in_interleaved_groups(case, container, either_path):
         return
     weights = np.repeat(case["weights"], 2) if "weights" in case else None
     fits = sdline.fit_groups(x, y, by=by, counts=weights)
-    assert [row["group"] for row in fits.to_dict()] == by[:2]
-    for row in fits.to_dict():
+    rows = fits.to_dict()
+    assert [row["group"] for row in rows] == by[:2]
+    for row in rows:
         if refusal:
             assert ("constant" if "constant" in refusal else "complete") in row["reason"]
             assert row["findings"][0]["kind"] == "not_fitted"

@@ -37,17 +37,17 @@ def test_each_row_is_that_groups_own_fit(made_up, source, ddof):
         assert row["site"] == site
         assert row["p"] == pytest.approx(linregress(own.x, own.y).pvalue, rel=1e-9)
         alone = sdline.fit(own.x, own.y, ddof=ddof, level=0.9)
-        expected = dict(alone.quantities())
+        expected, group = dict(alone.quantities()), fits[site]
         robust = expected.pop("robust").to_dict()
         assert row["robust"]["method"] == robust.pop("method")
         for name, value in robust.items():
             assert row["robust"][name] == pytest.approx(value, rel=1e-9), name
-            assert fits[site].robust.to_dict()[name] == pytest.approx(value, rel=1e-9), name
+            assert group.robust.to_dict()[name] == pytest.approx(value, rel=1e-9), name
         for name, value in expected.items():
             assert row[name] == pytest.approx(value, rel=1e-10), name
-            assert fits[site].quantities()[name] == pytest.approx(value, rel=1e-10), name
-        assert fits[site].range_x == pytest.approx(alone.range_x)
-        np.testing.assert_allclose(np.sort(fits[site].cloud.points().y), np.sort(own.y))
+            assert group.quantities()[name] == pytest.approx(value, rel=1e-10), name
+        assert group.range_x == pytest.approx(alone.range_x)
+        np.testing.assert_allclose(np.sort(group.cloud.points().y), np.sort(own.y))
 
 
 def test_overall_lines_match_statsmodels(made_up, source):

@@ -1,4 +1,4 @@
-"""Exact sums against Python's own fractions, with no tolerance."""
+"""Exact sums against Python's own integers, with no tolerance."""
 
 from fractions import Fraction
 
@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from sdline.sums.exact import ExactSums, exact_moments
+from tests.sums.oracle import centred_sums
 
 KINDS = {
     "floats": lambda rng, n: rng.normal(size=n),
@@ -21,12 +22,7 @@ KINDS = {
 
 
 def check(m, x, y, weights):
-    counts = [1] * len(x) if weights is None else weights.tolist()
-    rows = list(zip(counts, map(Fraction, x.tolist()), map(Fraction, y.tolist()), strict=True))
-    terms = ((w, w * a, w * b, w * a * a, w * a * b, w * b * b) for w, a, b in rows)
-    n, a, b, aa, ab, bb = map(sum, zip(*terms, strict=True))
-    assert (m.n, m.mean_x, m.mean_y) == (n, a / n, b / n)
-    assert (m.sxx, m.sxy, m.syy) == (aa - a * a / n, ab - a * b / n, bb - b * b / n)
+    assert (m.n, m.mean_x, m.mean_y, m.sxx, m.sxy, m.syy) == centred_sums(x, y, weights)
 
 
 @pytest.mark.parametrize("heaviest", [None, 2**53])

@@ -4,6 +4,7 @@ import gc
 import math
 import tracemalloc
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ import pytest
 import sdline
 from sdline.sums import acceleration
 from sdline.sums.exact import exact_moments
+from tests.sums.oracle import centred_sums
 
 DISTINCT = 300
 LONG = 2**18 + 12_345
@@ -70,16 +72,18 @@ def kinds():
 KINDS = kinds()
 
 
-def repeated(values, times, order):
-    return np.tile(values, times).astype(values.dtype)[order]
+@cache
+def shuffled(distinct, times):
+    return np.random.default_rng(2).permutation(times * distinct) % distinct
+
+
+def repeated(values, times):
+    """Each value so many times, in an order that is the same for every column."""
+    return values[shuffled(len(values), times)]
 
 
 def by_fractions(x, y, times=1):
-    xs, ys = ([Fraction(value) for value in values.tolist()] for values in (x, y))
-    n = len(xs) * times
-    mean_x, mean_y = sum(xs) / len(xs), sum(ys) / len(ys)
-    sxx, syy = (times * sum((v - m) ** 2 for v in vs) for vs, m in ((xs, mean_x), (ys, mean_y)))
-    sxy = times * sum((a - mean_x) * (b - mean_y) for a, b in zip(xs, ys, strict=True))
+    n, mean_x, mean_y, sxx, sxy, syy = centred_sums(x, y, [times] * len(x))
 
     def root(value):
         return Fraction(math.isqrt(int(value * 4**1000)), 2**1000)
@@ -110,8 +114,7 @@ def assert_matches(summary, expected):
 def test_hard_kinds(kind, rows, path):
     x, y = KINDS[kind]
     times = rows // len(x)
-    order = np.random.default_rng(2).permutation(times * len(x))
-    summary = sdline.fit(repeated(x, times, order), repeated(y, times, order))
+    summary = sdline.fit(repeated(x, times), repeated(y, times))
     assert_matches(summary, by_fractions(x, y, times))
     assert summary.range_x == (float(x.min()), float(x.max()))
     assert summary.range_y == (float(y.min()), float(y.max()))
@@ -142,11 +145,10 @@ def test_missing_values_in_each_container(container, kind, path):
     x, y = KINDS[kind]
     times, at = LONG // DISTINCT, np.arange(DISTINCT)
     no_x, no_y = at % 7 == 0, at % 11 == 3
-    order = np.random.default_rng(3).permutation(times * DISTINCT)
     columns = [
         CONTAINERS[container](
-            repeated(np.where(missing, np.inf, values), times, order),  # hidden, so harmless
-            repeated(missing, times, order),
+            repeated(np.where(missing, np.inf, values), times),  # hidden, so harmless
+            repeated(missing, times),
             size,
         )
         for values, missing, size in ((x, no_x, 50_001), (y, no_y, 70_003))
@@ -157,8 +159,8 @@ def test_missing_values_in_each_container(container, kind, path):
     assert summary.range_y == (y[keep].min(), y[keep].max())
     for limit in (None, 1000):
         points = summary.cloud.points(limit)
-        assert np.array_equal(points.y, repeated(y, times, order)[points.rows])
-        assert repeated(keep, times, order)[points.rows].all()
+        assert np.array_equal(points.y, repeated(y, times)[points.rows])
+        assert repeated(keep, times)[points.rows].all()
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32, np.int64, np.int32])
@@ -299,8 +301,9 @@ def test_decimals_keep_every_digit(start):
         assert_matches(sdline.fit(column, np.r_[y, 0]), by_fractions(exact, y))
 
 
-def test_a_summary_keeps_arrows_memory_for_as_long_as_it_needs_it():
-    gc.collect()
+def test_a_summary_keeps_arrows_memory_for_as_long_as_it_needs_it(request):
+    gc.freeze()  # older objects are then neither searched nor freed
+    request.addfinalizer(gc.unfreeze)
     before = pa.total_allocated_bytes()
     x = pa.array([None, *range(20_000)])
     summary = sdline.fit(x, x)

@@ -109,6 +109,20 @@ class Moments(NamedTuple):
     def map_y(self, add: Value, times: Value) -> "Moments":
         return self.swap().map_x(add, times).swap()
 
+    def plus_line(self, slope: Value, intercept: Value) -> "Moments":
+        """The moments of (x, y + intercept + slope·x), where y is the residual of a close fit.
+
+        The rounding in x's sums moves the points only along the line. So the noise that is kept
+        is that across it, which is the residuals' own.
+        """
+        return self._replace(
+            origin_y=self.origin_y + intercept + slope * self.origin_x,
+            offset_y=self.offset_y + slope * self.offset_x,
+            sxy=self.sxy + slope * self.sxx,
+            syy=self.syy + slope * (2 * self.sxy + slope * self.sxx),
+            noise_x=Fraction(float(self.noise_y / slope**2)),
+        )
+
     def without(self, x: Fraction, y: Fraction) -> "Moments":
         """Exact moments less one point, refused where the rest is impossible or lost in noise."""
         rest = self.merge(Moments.point(x, y, -1))
@@ -186,6 +200,19 @@ class Estimates(NamedTuple):
         if type(moments.sxx) is float:
             return estimates
         return cls(n, ddof, *map(representable, cls._fields[2:], estimates[2:]))
+
+    def scaled(self, times_x: Value, times_y: Value) -> "Estimates":
+        """With x and y multiplied by positive factors."""
+        return self._replace(
+            mean_x=self.mean_x * times_x,
+            mean_y=self.mean_y * times_y,
+            sd_x=self.sd_x * times_x,
+            sd_y=self.sd_y * times_y,
+            slope=self.slope * (times_y / times_x),
+            intercept=self.intercept * times_y,
+            slope_x_on_y=self.slope_x_on_y * (times_x / times_y),
+            intercept_x_on_y=self.intercept_x_on_y * times_x,
+        )
 
 
 def representable(name: str, value: Value) -> float:

@@ -1,4 +1,4 @@
-"""From each group's float moments to its `Estimates`, by exact sums where floats fall short."""
+"""From each group's float moments to its `Estimates`, by finer sums where floats fall short."""
 
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -12,10 +12,12 @@ from sdline.core.columns import Column, Indices
 from sdline.core.errors import SdlineError
 from sdline.core.moments import Estimates, Moments
 from sdline.core.threads import in_threads
+from sdline.groups.close_fits import close_fits
 from sdline.groups.rows import Rows
 from sdline.sums.exact import ExactSums
 from sdline.sums.grouped.moments import take
-from sdline.sums.two_pass import keeps_line, keeps_spread
+from sdline.sums.residuals import is_close_fit
+from sdline.sums.two_pass import SHORT_ROWS, keeps_line, keeps_spread
 
 _PIECE = 2**15  # groups whose working stays in the processor's cache
 
@@ -39,6 +41,10 @@ class Units(NamedTuple):
         if self == Units():
             return moments
         return moments.map_x(*map(float, self[:2])).map_y(*map(float, self[2:]))
+
+    def scaled(self, b: Estimates) -> Estimates:
+        """In true units, where both origins are 0."""
+        return b.scaled(float(self.scale_x), float(self.scale_y))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -76,7 +82,7 @@ def imprecise_groups(moments: Moments, units: Units) -> Indices:
 def corrections(
     moments: Moments, rows: Rows, units: Units, ddof: int, precision: bool
 ) -> Corrections:
-    """Exact answers for the groups that need them."""
+    """For the groups that need them, by the cheapest method that keeps their digits."""
     found, groups = Corrections(), imprecise_groups(moments, units)
     if len(groups) and not precision and rows.whole():
         left = []
@@ -86,6 +92,11 @@ def corrections(
             _correct(found, piece, moments.n[piece], sums, done, units, ddof)
             left.append(piece[~done])
         groups = np.concatenate(left)
+    close = groups[is_close_fit(take(moments, groups))]
+    if moments.n[close].sum() > SHORT_ROWS and units.origin_x == units.origin_y == 0:
+        estimates, done = close_fits(take(moments, close), rows, close, ddof)
+        found.patches.append((close[done], units.scaled(estimates_at(estimates, done))))
+        groups = np.setdiff1d(groups, close[done], assume_unique=True)
     if len(groups):
         sums = ExactSums(len(groups))
         for block, places in rows.of_groups(groups):
@@ -107,10 +118,7 @@ def _correct(
     as_arrays = ready & sums.in_range() & (units.origin_x == units.origin_y == 0)
     for span in _pieces(len(groups)):
         piece = span.start + np.flatnonzero(as_arrays[span])
-        estimates = sums.estimates(
-            piece, n[piece], ddof, float(units.scale_x), float(units.scale_y)
-        )
-        found.patches.append((groups[piece], estimates))
+        found.patches.append((groups[piece], units.scaled(sums.estimates(piece, n[piece], ddof))))
     for place in np.flatnonzero(ready & ~as_arrays):
         moments = units.exactly(sums.moments(int(place))).reweighted(int(n[place]))
         estimates = Estimates(moments.n, ddof, *[np.nan] * (len(Estimates._fields) - 2))

@@ -20,6 +20,7 @@ from sdline.sums.grouped.moments import Codes, runs
 from sdline.sums.grouped.one_pass import reduce_groups
 
 _LEAST_SAMPLE = 2_000
+_ROWS_PER_GROUP = 32  # in a batch; with fewer, the work for each group outweighs that for its rows
 
 
 class Rows(Protocol):
@@ -72,18 +73,24 @@ class RowsInMemory:
         slots = self.codes.take(self.first_rows[groups]).slots()
         places, wanted = np.empty(self.codes.size, np.int64), np.zeros(self.codes.size, bool)
         places[slots], wanted[slots] = np.arange(len(groups)), True
-        for start in range(0, len(self.codes.values), self.batch_rows):
-            codes = self.codes.take(slice(start, start + self.batch_rows))
-            if self.compiled:
-                from sdline.sums.grouped.compiled import rows_in
-
-                rows = start + rows_in(codes, wanted)
+        total, size = len(self.codes.values), max(self.batch_rows, _ROWS_PER_GROUP * len(groups))
+        for start in range(0, total, size):
+            taken: Any = slice(start, min(start + size, total))
+            if len(groups) == len(self.first_rows):
+                rows = np.arange(start, taken.stop)
             else:
-                rows = start + np.flatnonzero(wanted[codes.slots()])
+                rows = taken = start + self._rows_in(self.codes.take(taken), wanted)
             if len(rows):
-                block = self.block.take(rows)
+                block = self.block.take(taken)
                 block = block._replace(rows=rows) if block.rows is None else block
-                yield block, places[self.codes.take(rows).slots()]
+                yield block, places[self.codes.take(taken).slots()]
+
+    def _rows_in(self, codes: Codes, wanted: NDArray[np.bool_]) -> Indices:
+        if not self.compiled:
+            return np.flatnonzero(wanted[codes.slots()])
+        from sdline.sums.grouped.compiled import rows_in
+
+        return rows_in(codes, wanted)
 
 
 def all_whole(block: Block) -> bool:

@@ -39,6 +39,7 @@ class RowsInFile:
     keys: Keys = field(default_factory=dict)
     """Of each group, as the reader gives them."""
     seen_only_wholes: bool = True
+    compiled: bool = False
 
     def group(self) -> Grouped | None:
         """One pass. None if the file has no rows."""
@@ -46,17 +47,18 @@ class RowsInFile:
         rows = 0
         for batch in self._gathered(lambda: len(parts[0].dropped) if parts else 0):
             rows += len(batch)
-            compiled = acceleration.for_groups(len(batch), max(self.table.estimated_rows - rows, 0))
+            to_come = max(self.table.estimated_rows - rows, 0)
+            self.compiled |= acceleration.for_groups(len(batch), to_come)
             block = self._block(batch)
             self.seen_only_wholes = self.seen_only_wholes and all_whole(block)
-            parts.append(group_block(block, self._keys(batch), compiled)[0])
+            parts.append(group_block(block, self._keys(batch), self.compiled)[0])
             # Merging only when the entries have doubled keeps the total work linear.
             merged, *fresh = (len(part.dropped) for part in parts)
             if sum(fresh) > max(merged, _FEW_ENTRIES):
-                parts[:] = [_merged(parts, compiled)]
+                parts[:] = [_merged(parts, self.compiled)]
         if not parts:
             return None
-        return self._with_typed_keys(_merged(parts, compiled))
+        return self._with_typed_keys(_merged(parts, self.compiled))
 
     def _gathered(self, groups: Callable[[], int]) -> Iterator[pl.DataFrame]:
         """Batches joined until they hold several rows per group, or little would be reduced."""
@@ -88,15 +90,17 @@ class RowsInFile:
 
     def of_groups(self, groups: Indices) -> Iterator[tuple[Block, Indices]]:
         require_polars()
-        wanted = _numbered(take_keys(self.keys, groups))
-        on = wanted.columns[1:]
+        wanted = take_keys(self.keys, groups)
         for batch in self._gathered(lambda: len(groups)):
-            keys = _numbered(self._keys(batch))
-            keys = keys.cast({name: wanted.schema[name] for name in on})
-            found = keys.join(wanted, on=on, nulls_equal=True, maintain_order="left")
-            if len(found):
-                own = batch if len(found) == len(batch) else batch[found["at"]]
-                yield self._block(own), found["at_right"].cast(int).to_numpy()
+            codes = encode(_joined([wanted, self._keys(batch)]), self.compiled)
+            of_groups, of_rows = np.split(codes.slots(), [len(groups)])
+            place_of_slot = np.full(codes.size, -1)
+            place_of_slot[of_groups] = np.arange(len(groups))
+            places = place_of_slot[of_rows]
+            if (found := places >= 0).all():
+                yield self._block(batch), places
+            elif found.any():
+                yield self._block(batch.filter(found)), places[found]
 
     def _keys(self, batch: pl.DataFrame) -> Keys:
         columns = (batch[name] for name in self.table.labels)
@@ -127,16 +131,14 @@ def _in_last_places(column: Column, dtype: pl.DataType) -> Column:
     return from_zero(column)
 
 
-def _numbered(keys: Keys) -> pl.DataFrame:
-    """Under names of our own, so that none clashes with the row's number."""
-    renamed = [column.alias(f"key {at}") for at, column in enumerate(keys.values())]
-    return pl.DataFrame(renamed).with_row_index("at")
+def _joined(parts: list[Keys]) -> Keys:
+    return pl.concat(map(pl.DataFrame, parts), how="vertical_relaxed").to_dict()
 
 
 def _merged(parts: list[Grouped], compiled: bool) -> Grouped:
     if len(parts) == 1:
         return parts[0]
-    keys = pl.concat([pl.DataFrame(part.keys) for part in parts], how="vertical_relaxed").to_dict()
+    keys = _joined([part.keys for part in parts])
     codes, rows = encode(keys, compiled), None
     merged = merge_parts([part[1:3] for part in parts], codes)
     if counted := [part.rows for part in parts if part.rows is not None]:

@@ -14,6 +14,7 @@ from sdline.sources.forking import polars_runs
 from sdline.sums.two_pass import SHORT_ROWS
 
 FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
+_FROM_LIBRARY = {None: NO_PROVENANCE} | {name: Provenance(None, name) for name in FRAME_LIBRARIES}
 _POLARS_DIGITS = 38
 _PLAIN_POLARS = {"Float64", "Float32", "Int64", "Int32"}
 _PLAIN_ARROW = {"DoubleArray": np.float64, "FloatArray": np.float32, "Int64Array": np.int64}
@@ -85,12 +86,14 @@ def provenance_of(columns: Iterable[Any]) -> Provenance:
                 "The pandas Series have different indexes, so their pairing is unclear. Align "
                 "them, or pass .to_numpy() to pair them by position."
             )
-    return NO_PROVENANCE if library is None else Provenance(None, library, index)
+    return _FROM_LIBRARY[library] if index is None else Provenance(None, library, index)
 
 
 def pick(data: Any, name: Any) -> Any:
     """The named column of a frame, a mapping or a structured array."""
     library, _, whole_frame = _kind(data.__class__)
+    if library == "polars" and whole_frame and name in data.columns:  # whose names are unique
+        return data.get_column(name)
     if library == "pyarrow" and whole_frame:
         names = data.schema.names
     elif not whole_frame and isinstance(data, Mapping):

@@ -102,8 +102,7 @@ def encode(keys: Keys, compiled: bool = False) -> Codes:
     for other in others:
         if codes.size * other.size > _MOST_SLOTS:
             codes = _number_codes(codes.values, compiled)
-        combined = codes.slots()
-        combined *= other.size
+        combined = codes.slots() * other.size
         combined += other.slots()
         codes = Codes(combined, codes.size * other.size)
     if others and not _dense(codes.size, len(codes.values)):
@@ -156,9 +155,7 @@ def _with_missing(values: NDArray[Any], missing: NDArray[np.bool_], compiled: bo
         return _number_codes(values, compiled)
     stand_in = 0 if missing.all() else values[missing.argmin()]
     codes = _number_codes(np.where(missing, stand_in, values), compiled)
-    slots = codes.slots()
-    slots[missing] = codes.size
-    return Codes(slots, codes.size + 1)
+    return Codes(np.where(missing, codes.size, codes.slots()), codes.size + 1)
 
 
 def _numpy_codes(column: NDArray[Any], compiled: bool) -> Codes:

@@ -1,4 +1,4 @@
-"""`one_pass.shifted_sums` in Numba, with the same result to the last bit."""
+"""`one_pass.shifted_sums` and the residuals in Numba, with the same results to the last bit."""
 
 from functools import partial
 from typing import Any, cast
@@ -7,15 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdline.core.blocks import Block
+from sdline.core.columns import Floats
 from sdline.sums import one_pass
 from sdline.sums.compiling import kernel
 from sdline.sums.one_pass import DEPTH, TILE, WIDTH, Sums
+from sdline.sums.residuals import residual
 
 _NO_BITS = np.frombuffer(b"", np.uint8)
 # For each byte of a bitmap, its eight marks of "missing", as one word.
 _MARKS = np.unpackbits(~np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)
 
 _inlined = partial(kernel, forceinline=True)
+_residual = _inlined(residual)
 
 
 def shifted_sums(block: Block, span: slice, origin_x: Any, origin_y: Any) -> Sums:
@@ -31,6 +34,12 @@ def shifted_sums(block: Block, span: slice, origin_x: Any, origin_y: Any) -> Sum
         marks = (None if marked is None else _read_only(marked[span]) for marked in (no_x, no_y))
         sums = _shifted_sums(x, y, *marks, origin_x, origin_y)
     return cast("Sums", sums)
+
+
+def residuals(x: Floats, y: Floats, slopes: Floats, intercepts: Floats, groups: Any) -> Floats:
+    found = np.empty(len(x))
+    _fill_residuals(found, _read_only(x), _read_only(y), slopes, intercepts, groups)
+    return found
 
 
 def _bits(missing: Any, span: slice) -> tuple[NDArray[np.uint8], int] | None:
@@ -117,14 +126,15 @@ def _shifted_sums(x: Any, y: Any, no_x: Any, no_y: Any, origin_x: Any, origin_y:
             for column in range(WIDTH):
                 depth = (len(xs) - column + WIDTH - 1) // WIDTH
                 _add_column(totals, column, depth, xs, ys, no_xs, no_ys, origin)
-    half = WIDTH // 2
-    while half:
+    width = WIDTH
+    while width > 1:
+        half = width // 2
+        width -= half
         for total in range(10):
-            near, far = totals[total], totals[total, half:]
+            near, far = totals[total], totals[total, width:]
             for column in range(half):
                 a, b = near[column], far[column]
                 near[column] = a + b if total < 6 else (max(a, b) if total % 2 else min(a, b))
-        half //= 2
     t = totals[:, 0]
     return t[5], t[0], t[1], t[2], t[3], t[4], t[6], t[7], t[8], t[9]
 
@@ -145,3 +155,12 @@ def _shifted_sums_by_bits(
     """Unpacking here, and not in NumPy, saves handing the GIL to and fro."""
     no_x, no_y = _marks(bits_x, at_x, len(x)), _marks(bits_y, at_y, len(y))
     return _shifted_sums(x, y, no_x, no_y, *about)
+
+
+@kernel
+def _fill_residuals(found: Any, x: Any, y: Any, slopes: Any, intercepts: Any, groups: Any) -> None:
+    slope, intercept = slopes[0], intercepts[0]
+    for row in range(len(x)):
+        if groups is not None:
+            slope, intercept = slopes[np.uint64(groups[row])], intercepts[np.uint64(groups[row])]
+        found[row] = _residual(x[row], y[row], slope, intercept)

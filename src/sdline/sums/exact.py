@@ -129,16 +129,13 @@ class ExactSums:
         return in_range
 
     @np.errstate(all="ignore")
-    def estimates(
-        self, which: Any, pairs: Floats, ddof: int, scale_x: float, scale_y: float
-    ) -> Estimates:
+    def estimates(self, which: Any, pairs: Floats, ddof: int) -> Estimates:
         """Whatever cancels is done in whole numbers, so only the last few steps round.
 
         Each group's weights are scaled to add up to its number of `pairs`.
         """
         n, x, y, xx, xy, yy = (total[which] for total in self.sums)
         powers = np.where(self.powers[:, which] == _NO_POWER, 0, self.powers[:, which])
-        step_x, step_y = np.ldexp(scale_x, powers[0]), np.ldexp(scale_y, powers[1])
         # n times sxx, sxy and syy
         a, b, c = _cross(n, xx, x, x), _cross(n, xy, x, y), _cross(n, yy, y, y)
         unexplained = _cross(a, c, b, b).astype(float)
@@ -146,20 +143,14 @@ class ExactSums:
         n, x, y, a, b, c = (wholes.astype(float) for wholes in (n, x, y, a, b, c))
         centred = (each / n * (pairs / n) for each in (a, b, c))
         plain = Estimates.of(Moments(pairs, x / n, y / n, 0, 0, *centred), ddof)
-        return Estimates(
-            pairs,
-            ddof,
-            plain.mean_x * step_x,
-            plain.mean_y * step_y,
-            plain.sd_x * step_x,
-            plain.sd_y * step_y,
-            np.where(unexplained < a * c * 2.0**-53, np.sign(b), np.clip(plain.r, -1, 1)),
-            np.sqrt(unexplained / (a * c)),
-            b / a * (step_y / step_x),
-            at_zero_x / (n * a) * step_y,
-            b / c * (step_x / step_y),
-            at_zero_y / (n * c) * step_x,
-        )
+        return plain._replace(
+            r=np.where(unexplained < a * c * 2.0**-53, np.sign(b), np.clip(plain.r, -1, 1)),
+            rms_ratio=np.sqrt(unexplained / (a * c)),
+            slope=b / a,
+            intercept=at_zero_x / (n * a),
+            slope_x_on_y=b / c,
+            intercept_x_on_y=at_zero_y / (n * c),
+        ).scaled(*np.ldexp(1.0, powers[:2]))
 
 
 def _sums_by_rows(

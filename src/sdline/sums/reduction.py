@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sdline.core import formulas
 from sdline.core.blocks import Block
 from sdline.core.columns import WHOLE_FLOATS, Column
 from sdline.core.errors import SdlineError
-from sdline.core.moments import Interval, Moments
+from sdline.core.moments import ROUNDING, Estimates, Interval, Moments
 from sdline.core.threads import in_threads
+from sdline.sums import acceleration
 from sdline.sums.exact import exact_moments
 from sdline.sums.one_pass import one_pass_moments
+from sdline.sums.residuals import is_close_fit, keeps_intercepts, keeps_residuals, with_residuals
 from sdline.sums.two_pass import (
     SHORT_ROWS,
     SampleMoments,
@@ -24,7 +27,8 @@ from sdline.sums.two_pass import (
     two_pass_moments,
 )
 
-_MOST_FROM_ONE_POINT = 0.999
+_MOST_FROM_ONE_POINT = 0.999  # such a point is often removed next, and only exact sums survive that
+_MOST_FROM_ONE_IN_A_CLOSE_FIT = 0.001  # its noise would not show that x's spread had been removed
 _LARGEST_VALUE = 1e100  # sums of the squares of such values cannot overflow
 
 
@@ -47,7 +51,12 @@ def _line_is_precise(moments: Moments) -> bool:
         rounded = moments if type(moments.sxx) is float else Moments(*map(float, moments))
     except OverflowError:
         return False
-    return bool(keeps_line(rounded))
+    if keeps_line(rounded):
+        return True
+    # Blocks that were summed about a rough line have less noise than their spread would give.
+    shares = moments.noise_x / moments.sxx, moments.noise_y / moments.syy
+    summed = math.sqrt(max(max(shares) / ROUNDING, moments.sse / moments.syy))
+    return summed < 0.5 and bool(keeps_intercepts(Estimates.rounded(moments, 0), summed))
 
 
 def _reduce_block(block: Block, exactly: bool) -> SampleMoments:
@@ -59,6 +68,8 @@ def _reduce_block(block: Block, exactly: bool) -> SampleMoments:
         found = _reduce_short(block) if rows <= SHORT_ROWS else one_pass_moments(block)
         if found and _spread_is_precise(found.moments, found.range_x, found.range_y):
             return _in_true_units(found, block.x, block.y)
+        if found and rows > SHORT_ROWS and (close := _reduce_close_fit(block, found)):
+            return _in_true_units(close, block.x, block.y)
         exactly = found is not None
     try:
         parts = in_threads(lambda span: _reduce_any(block.take(span), exactly), block.spans())
@@ -66,6 +77,25 @@ def _reduce_block(block: Block, exactly: bool) -> SampleMoments:
         block.take(slice(None)).refuse_bad_values()  # again, to count rows from the block's start
         raise
     return _in_true_units(reduce(SampleMoments.merge, parts, SampleMoments()), block.x, block.y)
+
+
+def _reduce_close_fit(block: Block, rough: SampleMoments) -> SampleMoments | None:
+    """A second pass, over the residuals about the `rough` line. None where it would not do."""
+    m = Moments(*map(float, rough.moments or ()))
+    if not is_close_fit(m):
+        return None
+    if _largest_share(m.n, m.mean_x, m.sxx, rough.range_x) > _MOST_FROM_ONE_IN_A_CLOSE_FIT:
+        return None
+    slope = m.sxy / m.sxx
+    intercept = formulas.intercept(slope, m.mean_x, m.mean_y)
+    line = np.array([slope]), np.array([intercept])
+    left = one_pass_moments(with_residuals(block, *line, None, acceleration.for_one_sample()))
+    if not (left and left.moments and _spread_is_precise(left.moments, *left[2:4])):
+        return None
+    if not keeps_residuals(left.moments, slope, intercept):
+        return None
+    moments = left.moments.exact().plus_line(Fraction(slope), Fraction(intercept))
+    return rough._replace(moments=moments)
 
 
 def _reduce_unrounded(block: Block) -> SampleMoments:
@@ -90,8 +120,9 @@ def _reduce_short(block: Block) -> SampleMoments | None:
         for marked in marks:
             if marked is not None:
                 missing |= marked[:]
-        dropped = int(np.count_nonzero(missing))
-        if dropped == len(x) or np.count_nonzero(np.isinf(x) | np.isinf(y)):
+        left_out = missing.nonzero()[0]
+        dropped = len(left_out)
+        if dropped == len(x) or np.count_nonzero(np.isinf(x[left_out]) | np.isinf(y[left_out])):
             return None
         keep = ~missing
         x, y = x[keep], y[keep]
@@ -148,8 +179,8 @@ def _spread_is_precise(m: Moments | None, ends_x: Interval, ends_y: Interval) ->
     return (
         m is not None
         and keeps_spread(m)
-        and not _one_point_dominates(m.n, m.mean_x, m.sxx, ends_x)
-        and not _one_point_dominates(m.n, m.mean_y, m.syy, ends_y)
+        and _largest_share(m.n, m.mean_x, m.sxx, ends_x) <= _MOST_FROM_ONE_POINT
+        and _largest_share(m.n, m.mean_y, m.syy, ends_y) <= _MOST_FROM_ONE_POINT
     )
 
 
@@ -162,10 +193,10 @@ def _floats(values: NDArray[Any], ends: tuple[Any, Any]) -> tuple[NDArray[np.flo
     return (values.astype(np.uint64) - np.uint64(low % 2**64)).astype(float), low
 
 
-def _one_point_dominates(n: int, mean: Any, squares: Any, ends: tuple[Any, Any]) -> bool:
-    """Such a point is often removed next, and only exact sums survive that."""
+def _largest_share(n: int, mean: Any, squares: Any, ends: tuple[Any, Any]) -> Any:
+    """Of the sum of squares, what would go with the farthest point."""
     farthest = max(mean - ends[0], ends[1] - mean)
-    return bool(farthest * farthest * n > _MOST_FROM_ONE_POINT * squares * (n - 1))
+    return farthest * farthest * n / (squares * (n - 1))
 
 
 def _in_true_units(stored: SampleMoments, x: Column, y: Column) -> SampleMoments:

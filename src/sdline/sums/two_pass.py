@@ -13,7 +13,7 @@ from sdline.core.moments import ROUNDING, Interval, Moments
 _SMALLEST_SUM, _LARGEST_SUM = 1e-140, 1e140
 _LEAST_UNEXPLAINED = 1e-5 / ROUNDING
 _LEAST_R_SQUARED = 1e-13
-_LEAST_INTERCEPT = 1e-6
+LEAST_INTERCEPT = 1e-6
 
 SHORT_ROWS = 10_000
 """BLAS shares a longer dot product among threads, whose number then changes its last digits."""
@@ -78,6 +78,6 @@ def keeps_line(m: Moments) -> Value:
     mean_x, mean_y = m.mean_x, m.mean_y
     return (
         (m.sxy * m.sxy > _LEAST_R_SQUARED * m.sxx * m.syy)
-        & (abs(mean_y * m.sxx - mean_x * m.sxy) >= _LEAST_INTERCEPT * abs(mean_y * m.sxx))
-        & (abs(mean_x * m.syy - mean_y * m.sxy) >= _LEAST_INTERCEPT * abs(mean_x * m.syy))
+        & (abs(mean_y * m.sxx - mean_x * m.sxy) >= LEAST_INTERCEPT * abs(mean_y * m.sxx))
+        & (abs(mean_x * m.syy - mean_y * m.sxy) >= LEAST_INTERCEPT * abs(mean_x * m.syy))
     )

@@ -29,8 +29,9 @@ class Codes(NamedTuple):
         return self._replace(values=self.values[rows])
 
     def slots(self) -> Indices:
-        slots: Indices = np.subtract(self.values, self.low, dtype=np.int64)
-        return slots
+        """It may be `values` itself, so do not write to it."""
+        slots: Indices = self.values.astype(np.int64, copy=False)
+        return slots - self.low if self.low else slots
 
 
 class Reduced(NamedTuple):
@@ -63,8 +64,8 @@ def runs(codes: Codes) -> tuple[Indices, Indices]:
         packed = np.sort(slots << 32 | np.arange(len(slots)))  # faster than a stable argsort
         order, ordered = packed & (2**32 - 1), packed >> 32
     else:
-        if codes.size <= 2**16:
-            slots = slots.astype(np.uint16)  # which NumPy sorts in linear time
+        if codes.size <= 2**16:  # NumPy sorts one or two bytes in linear time
+            slots = slots.astype(np.min_scalar_type(max(codes.size - 1, 0)))
         order = np.argsort(slots, kind="stable")
         ordered = slots[order]
     return order, run_starts(ordered)
