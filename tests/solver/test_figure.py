@@ -48,6 +48,31 @@ def test_the_shaded_part_of_a_strip_is_its_share(bounds, share):
     assert area(shaded.x, shaded.y) / whole == pytest.approx(share, abs=0.002)
 
 
+@pytest.mark.parametrize("case", [{}, {"x": 34, "y": 20}])
+@pytest.mark.parametrize("course", ["ap", "alevel"])
+@pytest.mark.parametrize(
+    ("find", "more"),
+    [
+        ("line", set()),
+        ("line_x_on_y", {"x-on-y"}),
+        ("slope_x_on_y", {"x-on-y"}),
+        ("angle", {"x-on-y"}),
+        ("sd_line", {"sd-line"}),
+        ("sd_line_slope", {"sd-line"}),
+    ],
+)
+def test_a_line_that_is_asked_for_is_drawn_whatever_the_course(find, more, course, case):
+    solution = sdline.solve(FIVE | case, find=find, course=course)
+    for options in ({}, {"lines": None}):
+        drawn = marks(solution, **options).keys() & {"y-on-x", "x-on-y", "sd-line"}
+        assert drawn == {"y-on-x", *more}
+
+
+def test_the_sd_line_of_two_equations():
+    drawn = marks(sdline.solve(["8x - 10y + 66 = 0", "40x - 18y = 214"], find="sd_line"))
+    assert coefficients(drawn["sd-line"]) == pytest.approx([4 / 3, 17 - 13 * 4 / 3])
+
+
 def test_a_proposed_line_is_drawn():
     solution = sdline.solve(xs=[2, 4, 5, 7], ys=[11, 14, 13, 19], compare_line="y=7+1.5x")
     assert coefficients(marks(solution)["proposed"]) == pytest.approx([1.5, 7])

@@ -287,3 +287,10 @@ def test_a_typed_n_is_not_blamed_for_being_a_fraction():
 def test_the_noise_of_floats_is_no_contradiction():
     noise = {"z_x": 4.632358954849204e-16, "predicted_z_y": 3.4527616959731936e-16}
     assert not solve(noise, r=0.6776292688969043).conflicts
+
+
+def test_the_divisor_is_tried_however_the_interface_spells_it():
+    givens = "n=5 sxx=10 var_x=2"
+    assert solve(givens).ddof == 0
+    shown = str(page_answer("solve", json.dumps({"fields": {"more": givens}}).encode()))
+    assert "Assuming that the SDs divide by n" in shown

@@ -1,7 +1,7 @@
 """Givens that no data could have together: the search for the smallest set of them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations, islice
 from typing import Any, TypeVar
 
@@ -10,10 +10,14 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class Conflict:
-    """The names of givens that cannot hold together, and why."""
+    """A smallest set of givens that cannot hold together."""
 
     givens: tuple[str, ...]
+    """Their names."""
     message: str
+    """Why not, in words."""
+    needs_ddof_0: bool = field(default=False, repr=False)
+    """Whether they would agree if the SDs divided by n."""
 
     def to_dict(self) -> dict[str, Any]:
         return {"givens": list(self.givens), "message": self.message}

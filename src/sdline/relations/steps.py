@@ -40,6 +40,8 @@ class Step:
     reason: str
     stage: str = ""
     """Where a sample is changed, the earlier sample that this step describes."""
+    is_update: bool = False
+    """Whether it carries a value through a change to the sample."""
     case: str = ""
     """Where the givens allow several answers, the one that this step belongs to: "r = 0.8"."""
     root: int = 0

@@ -57,10 +57,9 @@ class _Workings:
             base, _, tag = used.rpartition("_")
             if tag in self.samples:
                 stage = f"Sample {tag}" if tag.isdigit() else "Before the change"
-                earlier = self.samples[tag].steps([base])
-                steps += [
-                    replace(step, stage=step.stage or _stage(step, stage)) for step in earlier
-                ]
+                for step in self.samples[tag].steps([base]):
+                    when = "In an earlier change" if step.is_update else stage
+                    steps.append(replace(step, stage=step.stage or when))
                 sources += self.samples[tag].sources([base])
             elif used in self.givens:
                 steps += self.givens[used].steps
@@ -74,6 +73,7 @@ class _Workings:
                 rule=self.source.name,
                 title=f"Update {quantity_of(name).meaning}",
                 reason=reason,
+                is_update=True,
             )
             steps.append(step)
         behind = tuple(dict.fromkeys([*sources, self.source]))
@@ -96,10 +96,6 @@ class _Workings:
             raise SdlineError(
                 f"{purpose} needs the summaries. Give {listed(missing)}.", about="mean_x"
             )
-
-
-def _stage(step: Step, stage: str) -> str:
-    return "In an earlier change" if step.title.startswith("Update") else stage
 
 
 def rescaled(

@@ -22,13 +22,15 @@ class Clash(Exception):
     """Whether the givens' rounding is wide enough to explain it."""
     fractional_n: bool = False
     """Whether the fault is only that n would not be whole."""
+    needs_ddof_0: bool = False
+    """Whether it would go if the SDs divided by n."""
 
     def conflict(self) -> Conflict:
         both = "both" if len(self.sources) == 2 else "all"
         verdict = f"cannot {both} be right" if len(self.sources) > 1 else "cannot be right"
         names = tuple(dict.fromkeys(source.name for source in self.sources))
         subject = re.sub("^the ", "The ", listed(self.sources))
-        return Conflict(names, f"{subject} {verdict}: {self.why}.")
+        return Conflict(names, f"{subject} {verdict}: {self.why}.", self.needs_ddof_0)
 
 
 def clash_of(found: Derivation, fault: Fault, *, coarse: bool = False) -> Clash:

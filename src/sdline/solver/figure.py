@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +22,10 @@ if TYPE_CHECKING:
 
 _REACH = 3.2  # of a normal curve, in SDs
 _STRIP, _CURVE = 0.12, 1.1  # half the strip's width and the curve's height, in SDs of x
+_ABOUT_LINE = {
+    "x_on_y": re.compile("x_on_y|predicted.*_x|rms_error_x|angle"),
+    "sd_line": re.compile("sd_line"),
+}
 
 
 def gallery(s: Solution) -> list[str]:
@@ -41,32 +46,30 @@ def figure(s: Solution, *, kind: str | None = None, **options: Any) -> Figure:
             "z-scores from r, and the rest from both means, both SDs and r."
         )
     x, y = s.x, s.y
-    taught = [*s.style.course.lines, *["x_on_y"] * ("predicted_x" in s.answers)]
-    if s.style.course.name and kind == "lines" and not _has_point(s):
-        options = {"lines": taught} | {k: v for k, v in options.items() if v is not None}
-    if kind == "lines" and not _has_point(s):
-        options = {"lines": _taught(s)} | options
+    if kind == "lines" and options.get("lines") is None:
+        options["lines"] = _lines_to_draw(s)
     if summary is not None and kind == "strip":
         return _strip(s, summary, options.get("limits"))
     if summary is None and kind == "lines":
-        drawn = _from_equations(s, chosen_lines(options.get("lines")))
+        drawn = _from_equations(s, chosen_lines(options["lines"]))
     else:
         if summary is None:
             standard = Summary(mean_x=0, sd_x=1, mean_y=0, sd_y=1, r=s.r)
             summary, x, y = standard.named(s.labels.name_x, s.labels.name_y), s.z_x, s.z_y
         is_residual = kind == "lines" and _has_point(s)
-        case = {"x": x, "y": y if x is None else None}
-        case = {"point": (x, y), "lines": "y_on_x"} if is_residual else case
+        case = {"point": (x, y)} if is_residual else {"x": x, "y": y if x is None else None}
         drawn = summary.figure(kind=kind, **case | options)
     if kind == "lines" and s.compared_errors and s.sample is not None:
         _proposed(drawn.panels[0], s.sample.xs, s.sample.ys, s.compared_errors)
     return drawn
 
 
-def _taught(s: Solution) -> list[str]:
-    """The course's lines, and the line of x on y wherever the answer uses it."""
-    backward = any("x_on_y" in name or name == "predicted_x" for name in (*s.asked, *s.stated))
-    return [*s.style.course.lines, *["x_on_y"] * backward, *["sd_line"] * ("sd_line" in s.asked)]
+def _lines_to_draw(s: Solution) -> list[str]:
+    """The course's lines, or a residual's own, and any other that the question is about."""
+    usual = ("y_on_x",) if _has_point(s) else s.style.course.lines
+    names = {*s.asked, *s.stated} | {"predicted_x"}.intersection(s.answers)
+    about = (line for line, pattern in _ABOUT_LINE.items() if any(map(pattern.search, names)))
+    return [*usual, *about]
 
 
 def _has_point(s: Solution) -> bool:
@@ -85,6 +88,8 @@ def _equations(s: Solution) -> dict[str, tuple[float, float]]:
         "y_on_x": (s.slope, s.intercept),
         "x_on_y": (s.drawn_slope_x_on_y, s.drawn_intercept_x_on_y),
     }
+    if any("sd_line" in name for name in (*s.asked, *s.stated)):
+        known["sd_line"] = s.sd_line_slope, s.sd_line_intercept
     return {name: line for name, line in known.items() if None not in line}
 
 
@@ -103,6 +108,7 @@ def _from_equations(s: Solution, lines: list[str]) -> Figure:
     looks = {
         "y_on_x": (style.Y_ON_X, f"{name_y} on {name_x}"),
         "x_on_y": (style.X_ON_Y, f"{name_x} on {name_y}"),
+        "sd_line": (style.SD_LINE, "SD line"),
     }
     for name in (name for name in heights if name in lines):
         panel.add(Line(ends, heights[name], *looks[name], id=name.replace("_", "-")))
@@ -116,7 +122,7 @@ def _from_equations(s: Solution, lines: list[str]) -> Figure:
         panel.dot(means, f"averages\n{_pair(*means)}", style.INK, symbol="diamond", id="averages")
     title = "" if s.r is None else f"r = {numbers.correlation(s.r)}"
     crossing = "The two regression lines cross at the point of averages."
-    return Figure([panel], title, crossing * (len(equations) > 1))
+    return Figure([panel], title, crossing * ({"y_on_x", "x_on_y"} <= {*equations}))
 
 
 def _pair(x: float, y: float) -> str:

@@ -138,6 +138,9 @@ def _slips() -> Iterator[_Slip]:
         yield _Slip(quantity, -quantity, "sign_lost", _SIGN_LOST)
 
 
+_SLIPS = tuple(_slips())
+
+
 def is_rearranged_line(answer: object) -> bool:
     """Whether a number stands left of the equals sign, as it cannot in NAME=VALUE.
 
@@ -195,8 +198,6 @@ def mark(name: str, answer: Typed, cases: Sequence[Derivation]) -> Mark:
     kind, message = None, "No usual slip gives this; compare it with the working."
     if slips:
         _, kind, message = (exact or slips)[0]
-        if kind == "r_forgotten" and "SD line" in message and name.startswith("predicted"):
-            kind = "sd_line_used" if found.values.get("r", 0) > 0 else kind
     elif allowed := _allowance(found, reading):
         return replace(right, allowed=allowed, message=_ALLOWED[allowed])
     elif fits(-truth):
@@ -378,17 +379,20 @@ def _replayed(
 def _slipped(found: Derivation, name: str) -> Iterator[tuple[Decimal, str, str]]:
     yield from _by_other_divisor(found, name)
     routes = list(_routes(found, name))
-    for slip in _slips():
-        taken = str(slip.quantity)
+    rises = name.startswith("predicted") and found.values.get("r", 0) > 0
+    for slip in _SLIPS:
+        taken, kind = str(slip.quantity), slip.kind
+        if kind == "r_forgotten" and rises and taken.startswith(("slope", "predicted")):
+            kind = "sd_line_used"  # with a positive r, the two give the same prediction
         try:
             instead = {taken: found.at(slip.instead)}
         except (KeyError, ArithmeticError):
             continue
         for route in routes:
             as_input = any(taken in form.inputs for form in route.values())
-            if taken in route or (as_input and slip.kind in ("sign_lost", "variance_for_sd")):
+            if taken in route or (as_input and kind in ("sign_lost", "variance_for_sd")):
                 for value in _replayed(found, route, instead):
-                    yield value, slip.kind, slip.message
+                    yield value, kind, slip.message
 
 
 def _by_other_divisor(found: Derivation, name: str) -> Iterator[tuple[Decimal, str, str]]:

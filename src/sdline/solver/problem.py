@@ -64,6 +64,7 @@ class Problem:
                     remedy = f"To try it on them, give it as {option('compare_line')}"
                     least.why = f"it is not their least-squares line. {remedy}"
                 elif self._mended_by_ddof_0():
+                    least.needs_ddof_0 = True
                     least.why += f". If the SDs divide by n, give {options.given('ddof', 0)}"
                 elif self._mended_by_rounding_whole_numbers(least):
                     check = options.advice("sdline check", page="the Check tab")

@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from sdline.core import distributions
 from sdline.relations.conflicts import listed
 from sdline.relations.working import unit_of
 from sdline.solver.significance import Tail, toward
@@ -39,8 +38,7 @@ def values(s: Solution) -> dict[str, Any]:
         found["probable_error"] = _QUARTILE_OF_NORMAL * found["unexplained"] / math.sqrt(s.n)
     if (s.n or 0) > 2:
         df = found["df"] = s.n - 2
-        size = distributions.t_beyond(_alpha(s) * (1 if s.test.tail == "both" else 2), df)
-        found["critical_t"] = -size if s.test.tail == "less" else size
+        found["critical_t"] = s.test.critical_t(s.alpha, s.n)
         if s.r_squared is not None:
             found["adjusted_r_squared"] = 1 - found["unexplained"] * (s.n - 1) / df
     if s.sample is not None and s.residual_sd is not None:
@@ -53,10 +51,6 @@ def values(s: Solution) -> dict[str, Any]:
     if s.slope is not None and "change_x" in s.quoted:
         found["predicted_change"] = s.slope * s.quoted["change_x"]
     return found
-
-
-def _alpha(s: Solution) -> float:
-    return float(s.alpha or 1 - s.level)
 
 
 def _margin_of_error(s: Solution) -> Iterator[str]:
@@ -102,7 +96,7 @@ def _critical_t(s: Solution) -> Iterator[str]:
         is_both = s.test.tail == "both"
         yield (
             f"The critical t is {'±' * is_both}{s.number(s.critical_t)} on {s.df:,} df, at the "
-            f"{numbers.percent(_alpha(s), 6)} level for {'two tails' if is_both else 'one tail'}."
+            f"{numbers.percent(s.alpha, 6)} level for {'two tails' if is_both else 'one tail'}."
         )
 
 
@@ -131,16 +125,14 @@ def _by_critical_r(s: Solution) -> Iterator[str]:
 def _by_critical_t(s: Solution) -> Iterator[str]:
     if "critical_t" not in s.quoted:
         return
-    critical, t = s.quoted["critical_t"], s.t
-    has_slope = s.slope is not None and s.slope_se
-    if has_slope and s.test.tail == "both" and critical > 0:
+    critical = s.quoted["critical_t"]
+    if s.slope is not None and s.slope_se and s.test.tail == "both" and critical > 0:
         margin = critical * s.slope_se
         yield (
             f"With t* = {number(critical, 10)}, the slope's interval is {s.number(s.slope)} ± "
             f"{s.number(margin)}: {s.number(s.slope - margin)} to {s.number(s.slope + margin)}."
         )
-    if s.test.null_slope:
-        t = (s.slope - s.test.null_slope) / s.slope_se if has_slope else None
+    t = s.test.t_of_slope(s.slope, s.slope_se) if s.test.null_slope else s.t
     if t is not None:
         yield _verdict(s, "t", t, critical)
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 from sdline.core import distributions
 from sdline.core.errors import SdlineError
-from sdline.core.formulas import r_from_t, sqrt
+from sdline.core.formulas import Value, r_from_t, sqrt
 from sdline.relations.arithmetic import quoted
 from sdline.relations.derivation import Derivation, Premise
 from sdline.relations.expressions import Expr
@@ -83,19 +83,33 @@ class Test:
     null_slope: float = 0
     """The slope under H₀. Where it is not 0, the solution's t and p are not those of this test."""
 
-    def of_slope(self, slope: float, slope_se: float, n: int) -> tuple[float, float]:
-        """t and p."""
-        t = (slope - self.null_slope) / slope_se
-        one_tail = float(distributions.t_cdf(-toward(self.tail, t), n - 2))
-        return t, (1 + (self.tail == "both")) * one_tail
+    @property
+    def tails(self) -> int:
+        return 2 if self.tail == "both" else 1
+
+    def t_of_slope(self, slope: float | None, slope_se: float | None) -> float | None:
+        return (slope - self.null_slope) / slope_se if slope is not None and slope_se else None
+
+    def p_of(self, t: float, n: int) -> float:
+        return self.tails * float(distributions.t_cdf(-toward(self.tail, t), n - 2))
+
+    def two_sided(self, alpha: Value) -> Value:
+        """The two-sided p of a t that is just significant."""
+        return alpha if self.tail == "both" else 2 * alpha
+
+    def critical_t(self, alpha: float, n: int) -> float:
+        return float(self.signed(distributions.t_beyond(self.two_sided(alpha), n - 2)))
+
+    def signed(self, size: Value) -> Value:
+        """A critical value, on the side that H₁ takes."""
+        return -size if self.tail == "less" else size
 
     def fewest_pairs(self, r: float, alpha: float) -> int | None:
         """The least n at which this r is significant."""
         lean = toward(self.tail, r)
-        area = alpha * (2 - (self.tail == "both"))
         sizes = range(3, _MOST_PAIRS_TRIED)
         at = bisect_left(
-            sizes, True, key=lambda n: lean >= r_from_t(distributions.t_beyond(area, n - 2), n)
+            sizes, True, key=lambda n: lean >= abs(r_from_t(self.critical_t(alpha, n), n))
         )
         return sizes[at] if at < len(sizes) else None
 
@@ -131,26 +145,21 @@ def significance_level(
 def with_test(found: Derivation, test: Test, alpha: Premise | None) -> Derivation:
     """With the significance level, the critical values and the one-sided p."""
     found = with_premises(found, alpha or Premise("alpha", 1 - found.values["level"]))
-    for more in (_of_r(found, test.tail), _of_ranks(found, test) if test.of == "spearman" else ()):
+    for more in (_of_r(found, test), _of_ranks(found, test) if test.of == "spearman" else ()):
         found = with_premises(found, *more)
     return found
 
 
-def _of_r(found: Derivation, tail: Tail) -> Iterator[Premise]:
-    values = found.values
+def _of_r(found: Derivation, test: Test) -> Iterator[Premise]:
+    values, tail = found.values, test.tail
     if values.get("n", 0) > 2 and _SMALLEST_ALPHA <= values["alpha"] < Decimal("0.5"):
         where = "split between the two tails" if tail == "both" else "in one tail"
-        area = q.alpha if tail == "both" else 2 * q.alpha
+        n, formula = premises_in(found, "n"), Expr("t_beyond", test.two_sided(q.alpha), q.n - 2)
         reason = f"This t leaves the significance level {where} of the t curve."
-        t = worked_out(
-            "t_alpha", Expr("t_beyond", area, q.n - 2), reason, premises_in(found, "alpha", "n")
-        )
-        size = r_from_t(q.t_alpha, q.n)
+        t = worked_out("t_alpha", formula, reason, [*premises_in(found, "alpha"), *n])
         reason = "This is the r whose t is just the critical t."
         yield t
-        yield worked_out(
-            "critical_r", -size if tail == "less" else size, reason, [t, *premises_in(found, "n")]
-        )
+        yield worked_out("critical_r", test.signed(r_from_t(q.t_alpha, q.n)), reason, [t, *n])
     if tail == "both":
         return
     agrees = values.get("sign_r") == (1 if tail == "greater" else -1)
@@ -171,32 +180,30 @@ def _of_ranks(found: Derivation, test: Test) -> Iterator[Premise]:
     values = found.values
     if values.get("n", 0) < 3:
         return
-    n, tails = int(values["n"]), 2 if test.tail == "both" else 1
-    largest, share = rank_distribution.largest_sum_d2(n), float(values["alpha"]) / tails
+    n, alpha = int(values["n"]), float(values["alpha"])
+    largest = rank_distribution.largest_sum_d2(n)
     if n > _MOST_RANKS_BY_SERIES:
-        t = distributions.t_beyond(2 * share, n - 2)
-        size = r_from_t(t, n)
+        size = abs(r_from_t(test.critical_t(alpha, n), n))
     else:
-        limit = rank_distribution.critical_sum_d2(share, n)
+        limit = rank_distribution.critical_sum_d2(alpha / test.tails, n)
         size = None if limit is None else 1 - 2 * limit / largest
     if size is not None:
         reason = (
             "If the two orders were unrelated, no more than that share of them would reach this."
         )
-        critical = Decimal(-size if test.tail == "less" else size)
+        critical = Decimal(test.signed(size))
         yield worked_out("critical_spearman", critical, reason, premises_in(found, "n", "alpha"))
     if "spearman" not in values:
         return
     rho = float(values["spearman"])
-    lean = toward(test.tail, rho)
     if test.has_ties or n > _MOST_RANKS_BY_SERIES:
         reason = "The rank correlation is tested as r would be, by t, which is approximate."
-        t = lean * sqrt((n - 2) / max(1 - rho**2, 1e-300))
-        p = distributions.t_cdf(-t, n - 2)
+        p = test.p_of(rho * sqrt((n - 2) / max(1 - rho**2, 1e-300)), n)
     else:
         reason = "This is the share of all orders of the ranks that are at least as extreme."
         # A rounded correlation stands for the nearest sum that ranks can have, which is even.
-        p = rank_distribution.share_at_most((1 - lean) * largest / 2 + 0.999, n)
+        sum_d2 = (1 - toward(test.tail, rho)) * largest / 2 + 0.999
+        p = test.tails * rank_distribution.share_at_most(sum_d2, n)
     yield worked_out(
-        "spearman_p", Decimal(min(tails * p, 1.0)), reason, premises_in(found, "spearman", "n")
+        "spearman_p", Decimal(min(p, 1.0)), reason, premises_in(found, "spearman", "n")
     )

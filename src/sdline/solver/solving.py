@@ -274,13 +274,13 @@ def _with_divisor(question: Question, labels: Labels, request: _Request) -> Solu
     """The solution, which says what the SDs divide by if that was left to us and matters."""
     s = _solved(question, labels, request)
     course = request.style.course
-    is_stated = any(re.search(r"ddof\W+[01]", str(given)) for given in question.givens)
-    if not (is_stated or course.name) and any("ddof=0" in each.message for each in s.conflicts):
+    if not course.name and any(conflict.needs_ddof_0 for conflict in s.conflicts):
         question = replace(
             question, givens=[*question.givens, ("ddof", 0)], findings=[*question.findings, _BY_N]
         )
         other = _solved(question, labels, request)
         return s if other.conflicts else other
+    is_stated = any(re.search(r"(?i)ddof\W+[01]", str(given)) for given in question.givens)
     if is_stated or (course.name and course.ddof == s.ddof) or s.conflicts or not s.n:
         return s
     used = {name for step in s.steps for name in (step.quantity, *step.inputs)}

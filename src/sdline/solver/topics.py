@@ -128,8 +128,8 @@ def _test(s: Solution) -> Iterator[Block]:
     p, critical = s.values.get(test.p_name), s.values.get(test.critical_name)
     values, tails = {**s.values}, "two tails" if test.tail == "both" else "one tail"
     if test.null_slope:
-        is_testable = s.slope is not None and s.slope_se and s.n
-        values["t"], p = test.of_slope(s.slope, s.slope_se, s.n) if is_testable else (None, None)
+        t = values["t"] = test.t_of_slope(s.slope, s.slope_se)
+        p = test.p_of(t, s.n) if t is not None and s.n else None
     if p is None:
         if test.of == "r" and s.n is None and s.r and (least := test.fewest_pairs(s.r, s.alpha)):
             yield Paragraph(
@@ -155,18 +155,18 @@ def _test(s: Solution) -> Iterator[Block]:
     null = number(test.null_slope, 10)
     hypotheses = f"H₀: {letter} = {null} and H₁: {letter} {_SIGNS[test.tail]} {null}"
     rows = [("Hypotheses", f"{hypotheses}, for {s.said(parameter)} in the population")]
-    statistics = [
-        f"{s.style.symbol(name).text} = {s.number(value, usual_digits(name, value, {}))}"
+    statistics = {
+        name: f"{s.style.symbol(name).text} = {s.number(value, usual_digits(name, value, {}))}"
         for name in {"r": ("r", "t"), "slope": ("t",), "spearman": ("spearman",)}[test.of]
         if (value := values.get(name)) is not None
-    ]
+    }
     if statistics:
-        df = f" on {s.n - 2:,} df" if s.n and statistics[-1][0] == "t" else ""
-        rows.append(("Statistic", ", ".join(statistics) + df))
+        df = f" on {s.n - 2:,} df" if s.n and "t" in statistics else ""
+        rows.append(("Statistic", ", ".join(statistics.values()) + df))
     if critical is not None:
         limits = {} if test.of == "slope" else {"rs" if test.of == "spearman" else "r": critical}
-        if test.of != "spearman" and abs(critical) < 1:
-            limits["t"] = critical * ((s.n - 2) / (1 - critical**2)) ** 0.5
+        if test.of != "spearman":
+            limits["t"] = s.critical_t
         sign = "±" * (test.tail == "both")
         each = " or ".join(f"{name} = {sign}{s.number(limit)}" for name, limit in limits.items())
         rows += [("Critical value", f"{each}, for n = {s.n:,} and {tails}")] * bool(each)
