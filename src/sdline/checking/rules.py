@@ -122,7 +122,7 @@ def _rules() -> tuple[Rule, ...]:
     return tuple(
         Rule(
             form.target,
-            frozenset(form.inputs),
+            form.needs,
             _function(form),
             number,
             relation.band,

@@ -38,6 +38,7 @@ def subtract(left: Decimal, right: Decimal) -> Decimal:
     return add(left, right.copy_negate())
 
 
+@lru_cache(maxsize=256)  # a root takes as long as fifty products, and many forms share one
 def _sqrt(value: Decimal) -> Decimal:
     if value < 0:
         raise NoRootError
@@ -50,6 +51,7 @@ def _sign(value: Decimal) -> Decimal:
     return Decimal(1).copy_sign(value)
 
 
+@lru_cache(maxsize=64)
 def _normal_cdf(z: Decimal) -> Decimal:
     # Working from the nearer tail keeps the digits of a share that is close to 1.
     tail = Decimal(distributions.normal_cdf(-abs(float(z))))

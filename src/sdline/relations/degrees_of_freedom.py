@@ -10,7 +10,7 @@ from collections.abc import Callable
 from sdline.core.distributions import two_sided_p
 
 _FEWEST, _MOST = 1e-3, 1e15
-_HALVINGS = 56
+_MOST_STEPS, _CLOSE = 100, 1e-14
 
 
 def from_t(size_of_t: float, p: float) -> float:
@@ -27,15 +27,24 @@ def from_r_squared(r_squared: float, p: float) -> float:
 
 
 def _where_p_is(p: float, t_at: Callable[[float], float]) -> float:
-    def too_few(df: float) -> bool:
-        return bool(two_sided_p(t_at(df), df) >= p)
+    """Bisection on log df, and then the secant method, held within the same bracket."""
+
+    def excess(df: float) -> float:
+        return float(two_sided_p(t_at(df), df)) - p
 
     low, high = _FEWEST, _MOST
-    if too_few(high):
+    if excess(high) >= 0:
         return math.inf
-    if not too_few(low):
+    if not (last_excess := excess(low)) >= 0:
         return 0.0
-    for _ in range(_HALVINGS):
-        middle = math.sqrt(low * high)
-        low, high = (middle, high) if too_few(middle) else (low, middle)
-    return low
+    last, df = low, math.sqrt(low * high)
+    for _ in range(_MOST_STEPS):
+        here = excess(df)
+        low, high = (df, high) if here >= 0 else (low, df)
+        guess = math.nan
+        if high < 1.1 * low and here != last_excess:
+            guess = df - here * (df - last) / (here - last_excess)
+        if abs(guess - df) <= _CLOSE * df or high - low <= _CLOSE * df:
+            break
+        last, last_excess, df = df, here, guess if low < guess < high else math.sqrt(low * high)
+    return df

@@ -13,10 +13,11 @@ from sdline.relations.relation import Band, Form
 from sdline.relations.steps import Step, distinct, title_for
 from sdline.relations.table import RELATIONS, SEARCHES, SPECIAL_CASES
 
-_SAME = 1e-9
+_SAME = Decimal("1e-9")
 _FLOAT_DIGITS, _FLOAT_NOISE = 13, 1e-13
 _MOST_ROUNDING = Decimal("0.025")
 _TWO_VALUED_COST = 20  # a route through ± is taken only where there is no other
+_LIMITS = {name: (Decimal(q.bounds.low), Decimal(q.bounds.high)) for name, q in QUANTITIES.items()}
 _ZERO_WITH_SD_Y = ("sd_y", "var_y", "syy", "sst", "sd_ratio")
 _DIVIDED_BY_R = ("drawn_slope_x_on_y", "drawn_intercept_x_on_y")
 _NEED_Y_TO_VARY = frozenset(
@@ -77,18 +78,18 @@ class Premise:
 class _Table:
     forms: tuple[Form, ...]
     stated: tuple[Form, ...]
-    users: Mapping[str, list[int]]
-    """For each quantity, the places of the forms that take it."""
+    users: Mapping[str, list[tuple[int, Form]]]
+    """For each quantity, the forms that take it, each with its place in the table."""
 
 
 @cache
 def _table(band: Band | None) -> _Table:
     relations = [r for r in (*RELATIONS, *SPECIAL_CASES) if r.band in (None, band)]
     forms = tuple(form for relation in (*relations, *SEARCHES) for form in relation.forms)
-    users: dict[str, list[int]] = {name: [] for name in QUANTITIES}
+    users: dict[str, list[tuple[int, Form]]] = {name: [] for name in QUANTITIES}
     for place, form in enumerate(forms):
         for name in form.inputs:
-            users[name].append(place)
+            users[name].append((place, form))
     return _Table(forms, tuple(relation.forms[0] for relation in relations), users)
 
 
@@ -101,28 +102,25 @@ def _routes(
 ) -> dict[str, Form]:
     """The cheapest form that `works` for each quantity, in the order found (Knuth, 1977)."""
     table = _table(band)
-    waiting = [len(form.inputs) for form in table.forms]
-    costs: dict[str, float] = {}
-    ready: list[tuple[float, int]] = []
+    reached = set(known)
+    costs = dict.fromkeys(reached, 0.0)
+    ready: list[tuple[float, int, Form]] = []
     made_by = {}
 
-    def reach(name: str, cost: float) -> None:
-        costs[name] = cost
-        for place in table.users[name]:
-            waiting[place] -= 1
-            form = table.forms[place]
-            if not waiting[place] and form.target not in costs:
-                total = form.cost + _TWO_VALUED_COST * form.two_valued
-                heapq.heappush(ready, (total + sum(map(costs.__getitem__, form.inputs)), place))
+    def offer(forms: Iterable[tuple[int, Form]]) -> None:
+        for place, form in forms:
+            if form.target not in reached and form.needs <= reached:
+                behind = sum(map(costs.__getitem__, form.inputs))
+                cost = form.cost + _TWO_VALUED_COST * form.two_valued + behind
+                heapq.heappush(ready, (cost, place, form))
 
-    for name in known:
-        reach(name, 0)
+    offer(enumerate(table.forms))
     while ready:
-        cost, place = heapq.heappop(ready)
-        form = table.forms[place]
-        if form.target not in costs and works(form):
-            made_by[form.target] = form
-            reach(form.target, cost)
+        cost, _, form = heapq.heappop(ready)
+        if (name := form.target) not in reached and works(form):
+            made_by[name], costs[name] = form, cost
+            reached.add(name)
+            offer(table.users[name])
     return made_by
 
 
@@ -242,14 +240,13 @@ def leaving_open(found: Derivation, name: str) -> Derivation:
 def would_follow(found: Derivation, more: Collection[str], band: Band | None) -> dict[str, Decimal]:
     """All that is known once `more` are given too, at ordinary values: r = 0 gives no SD."""
     undefined = _NEED_Y_TO_VARY if found.values.get("sd_y") == 0 else frozenset()
-    values = dict(found.values)
+    values, already = dict(found.values), set(found.values if band == found.band else ())
     for place, name in enumerate(name for name in more if name not in (*values, *undefined)):
         sign = values.get("sign_r", 1) if QUANTITIES[name].bounds.low < 0 else 1
         values[name] = Decimal(37) if name == "n" else sign * Decimal(13 + place**2) / 101
 
     def works(form: Form) -> bool:
-        tried = band == found.band and all(name in found.values for name in form.inputs)
-        if tried or form.two_valued or form.target in undefined:
+        if form.needs <= already or form.two_valued or form.target in undefined:
             return False
         try:
             if form.when_zero is not None and form.when_zero.evaluate(values, STAND_INS):
@@ -263,7 +260,7 @@ def would_follow(found: Derivation, more: Collection[str], band: Band | None) ->
         values[form.target] = value
         return True
 
-    _routes(list(values), band, works)
+    _routes(values, band, works)
     return values
 
 
@@ -289,12 +286,13 @@ def _run(start: Derivation, undefined: Collection[str]) -> Derivation:
         values[form.target] = possible
         return True
 
-    found.made_by = _routes(list(values), found.band, works)
+    found.made_by = _routes(values, found.band, works)
     directionless = ("sd_line_slope",) if values.get("r_squared") == 0 else ()
     still_open = (f for f in found.undecided if f.target not in (*values, *directionless))
     found.undecided = sorted(still_open, key=lambda form: form.target != "r")
+    known = set(values)
     for form in _table(found.band).stated:
-        checkable = form.target in values and all(map(values.__contains__, form.inputs))
+        checkable = form.target in known and form.needs <= known
         if checkable and found.made_by.get(form.target) is not form:
             value, held = _value(found, form), values[form.target]
             if value is not None and not same(form.target, value, held):
@@ -306,7 +304,7 @@ def _value(found: Derivation, form: Form) -> Decimal | None:
     try:
         if form.when_zero is not None and found.at(form.when_zero):
             return None
-        return found.at(form.expr, found.roots.get(form, 0))
+        return found.at(form.expr, found.roots[form] if form.two_valued else 0)
     except NoRootError:
         # Elsewhere a missing root only means that n is too small for an interval.
         if form.two_valued or (form.target not in found.values and "n" not in form.inputs):
@@ -318,13 +316,12 @@ def _value(found: Derivation, form: Form) -> Decimal | None:
 
 def nearest_possible(name: str, value: Decimal) -> Decimal | None:
     """`value` or the bound that it passes, or None if that bound is itself impossible."""
-    bounds = QUANTITIES[name].bounds
-    if bounds.low < float(value) < bounds.high:
+    low, high = _LIMITS[name]
+    if low < value < high:
         return value
-    nearest = min(max(value, Decimal(bounds.low)), Decimal(bounds.high))
     # A percentile far out in a tail is 0 or 100 only because its digits run out.
-    closed = not bounds.open or name in NORMAL_CLOUD
-    return nearest if closed or nearest not in (bounds.low, bounds.high) else None
+    closed = not QUANTITIES[name].bounds.open or name in NORMAL_CLOUD
+    return min(max(value, low), high) if closed else None
 
 
 def same(name: str, one: Decimal, other: Decimal) -> bool:

@@ -35,10 +35,11 @@ def _both_ways(op: str) -> tuple[_Operator, _Operator]:
 class Expr:
     """A node: "symbol" holds a name, "number" an integer, and any other `op` further nodes."""
 
-    __slots__ = ("args", "op")
+    __slots__ = ("args", "name", "op")
 
     def __init__(self, op: str, *args: Any) -> None:
         self.op = op
+        self.name: str = args[0] if op == "symbol" else ""
         self.args: tuple[Any, ...] = (
             args
             if op in ("symbol", "number")
@@ -77,16 +78,17 @@ class Expr:
         >>> (symbol("a") ** 2 - 1).evaluate({"a": 3}, OPERATORS)
         8
         """
-        op, args = self.op, self.args
-        if op == "symbol":
-            return values[args[0]]
+        if self.name:
+            return values[self.name]
+        op, first, last = self.op, self.args[0], self.args[-1]
         if op == "number":
-            return functions[op](args[0])
-        if len(args) == 1:
-            return functions[op](args[0].evaluate(values, functions))
-        return functions[op](
-            args[0].evaluate(values, functions), args[1].evaluate(values, functions)
-        )
+            return functions[op](first)
+        # Half of all nodes are symbols, so looking them up here halves the calls.
+        left = values[first.name] if first.name else first.evaluate(values, functions)
+        if len(self.args) == 1:
+            return functions[op](left)
+        right = values[last.name] if last.name else last.evaluate(values, functions)
+        return functions[op](left, right)
 
     def fixing(self, name: str, value: int) -> "Expr":
         """With one symbol set to a number, and then tidied.

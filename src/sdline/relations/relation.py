@@ -16,6 +16,8 @@ class Form:
     target: str
     expr: Expr
     inputs: tuple[str, ...]
+    needs: frozenset[str]
+    """The same as a set."""
     reason: str
     rule: str
     """The name of the relation that it solves."""
@@ -62,8 +64,9 @@ def relation(
         names = dict.fromkeys((*form.names(), *condition))
         inputs = tuple(used for used in names if used != EITHER_SIGN)
         length = cost + (rearranged if forms else 0)
+        two_valued = EITHER_SIGN in names
         forms.append(
-            Form(name, form, inputs, reason, rule, length, EITHER_SIGN in names, when_zero)
+            Form(name, form, inputs, frozenset(inputs), reason, rule, length, two_valued, when_zero)
         )
     return Relation(tuple(forms), band)
 

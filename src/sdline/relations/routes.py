@@ -70,7 +70,7 @@ def rerouted(found: Derivation, route: Route) -> Derivation:
         if behind or target in found.chain(inputs):
             continue
         for form in forms_for(target, found.band):
-            if {*form.inputs} == {*inputs} and not form.two_valued and form.when_zero is None:
+            if form.needs == {*inputs} and not form.two_valued and form.when_zero is None:
                 try:
                     if same(target, found.at(form.expr), found.values[target]):
                         found.made_by[target] = form

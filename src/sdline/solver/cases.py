@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from sdline.core.findings import Finding
 from sdline.relations.arithmetic import ROOTS_FROM_ZERO, quoted, quoted_apart
@@ -20,8 +20,12 @@ from sdline.relations.derivation import (
 from sdline.relations.expressions import EITHER_SIGN
 from sdline.relations.relation import Band, Form
 from sdline.relations.steps import Step, title_for
-from sdline.solver import numeric_solver, rounding
+from sdline.solver import rounding
 from sdline.solver.conflicts import Clash, clash_of
+from sdline.solver.identifiability import jointly_fixed
+
+if TYPE_CHECKING:
+    from sdline.solver.numeric_solver import Root
 
 _Way: TypeAlias = tuple[Mapping[str, Premise], Mapping[Form, int]]
 _SLIGHT_EXCESS = 0.01  # an r that rounding leaves this far past ±1 is taken as ±1
@@ -61,7 +65,9 @@ def cases_of(
     if found.undecided:
         form = found.undecided[0]
         name, ways = form.target, [(found.givens, {**found.roots, form: s}) for s in (1, -1)]
-    elif numerically and (wanted := numeric_solver.jointly_fixed(found)):
+    elif numerically and (wanted := jointly_fixed(found)):
+        from sdline.solver import numeric_solver  # only this needs NumPy
+
         solutions = numeric_solver.roots(found, wanted)
         if not solutions:
             notes = case.findings + ((_unsolved(wanted[0]),) if solutions is None else ())
@@ -215,7 +221,7 @@ def _settled(
     return derive({**found.givens, name: given}, found.band, found.roots)
 
 
-def _premise_at(found: Derivation, root: numeric_solver.Root) -> Premise:
+def _premise_at(found: Derivation, root: "Root") -> Premise:
     step = Step(
         quantity=root.name,
         value=root.value,

@@ -1,14 +1,13 @@
-"""Givens that fix a quantity only jointly, so that no one form of the table gives it.
+"""Solve for what the givens fix only jointly, from many starting points at once.
 
-Every quantity is a function of ten free numbers. The rank of the givens' gradients says whether
-they fix anything that the table has not found. If so, the equations are solved from many starting
-points at once, and a value counts only if all solutions agree on it, or on a few alternatives.
+A value counts only if all solutions agree on it, or on a few alternatives. Arrays hold a row for
+each name and a column for each start.
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,29 +16,30 @@ from numpy.typing import NDArray
 
 from sdline.core import distributions
 from sdline.relations.derivation import Derivation, general_routes
-from sdline.relations.expressions import OPERATORS, Functions
-from sdline.relations.quantities import P_VALUES, QUANTITIES, SETTINGS
+from sdline.relations.expressions import OPERATORS, Expr, Functions, symbol
+from sdline.relations.quantities import QUANTITIES, SETTINGS
 from sdline.relations.relation import Band
+from sdline.solver.identifiability import FREE, span_of, span_of_givens
 
 Array: TypeAlias = NDArray[np.float64]
 
-_FREE = ("sd_x", "sd_y", "r", "n", "mean_x", "mean_y", "x", "y", "y_above", "y_below")
-_ORDINARY_POINT = (0.31, -0.47, 0.62, 2.3, 1.1, -0.83, 0.71, -0.53, -0.29, 0.94)
-_NOT_SOUGHT = ("ssr", "mean_change", "se_change", "paired_p")  # alone, not worth a slow search
 _STARTS = (400, 2000)
 _ROUNDS = 80
 _MOST_STEPS = 60_000  # over all the starts of one search, which bounds its time
 _MOST_ALTERNATIVES = 4
 _FEWEST_SOLUTIONS = 8
 _ENOUGH_SOLUTIONS = 80  # with fewer, a second answer could well have been missed
-_WIDEST_EXPONENT = 30  # beyond it, products of the gradients overflow
 _PAST_ONE = 1.01  # rounded givens may put a true r of ±1 just beyond it
 _STEEPEST = 1e100
 _NUDGE = 1e-6
 _SOLVED = 1e-13
-_DEPENDENT = 1e-6
 _FEWEST_DF, _MOST_DF, _CURVE_DEGREE = 0.5, 1e12, 128
 _SMALLEST_P = 1e-100  # the t beyond it would overflow
+_FROM_SDS = {
+    **{f"mean_{v}": symbol(f"sd_{v}") * symbol(f"mean_{v}") for v in "xy"},
+    **{n: symbol(f"mean_{n[0]}") + symbol(f"sd_{n[0]}") * symbol(n) for n in FREE if n[0] in "xy"},
+}
+"""A mean is sought in SDs from 0, and any other location in SDs from its mean."""
 
 
 @lru_cache(maxsize=16)
@@ -78,13 +78,6 @@ _ARRAYS: Functions = {
     "two_sided_p": distributions.two_sided_p,
     "t_beyond": _t_beyond,
 }
-# Cheap substitutes for finding the Jacobian's rank, which depends only on their arguments.
-_STAND_INS: Functions = {
-    **_ARRAYS,
-    "normal_cdf": lambda z: (1 + np.tanh(z)) / 2,
-    "two_sided_p": lambda t, df: (1 + t * t / df) ** (-df / 3),
-    "t_beyond": lambda p, df: (1 - p) * (2 + 3 / df),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,100 +97,63 @@ class _Model:
     functions: Functions
     largest_r: float = 1
 
-    def at(self, points: Array, names: Iterable[str]) -> Array:
-        """A column for each name. The last axis of `points` holds the free numbers, unbounded."""
-        free = dict(zip(_FREE, np.moveaxis(points, -1, 0), strict=True))
-        values: dict[str, Any] = {**self.settings, "r": self.largest_r * np.tanh(free["r"])}
-        values["n"] = 2 + np.exp(free["n"])
-        for v in "xy":
-            values[f"sd_{v}"] = np.exp(free[f"sd_{v}"])
-            values[f"mean_{v}"] = values[f"sd_{v}"] * np.sinh(free[f"mean_{v}"])
-        for name in ("x", "y", "y_above", "y_below"):
-            values[name] = values[f"mean_{name[0]}"] + values[f"sd_{name[0]}"] * np.sinh(free[name])
-        routes = general_routes(frozenset(_FREE), self.band)
+    def at(self, points: Array, names: Sequence[str]) -> Array:
+        """`points` has a row for each of the free numbers, on a scale with no bounds."""
+        places = _plan(tuple(names), self.band)[0]
+        return self._from({FREE[at]: self._bounded(at, points[at]) for at in places}, names)
 
-        def value(name: str) -> Any:
-            if name not in values:
-                inputs = {used: value(used) for used in routes[name].inputs}
-                values[name] = routes[name].expr.evaluate(inputs, self.functions)
-            return values[name]
-
-        return np.stack([value(name) for name in names], axis=-1)
+    def nudged(self, points: Array, names: Sequence[str], step: float) -> Array:
+        """With a middle axis: a step in each free number that the names depend on."""
+        places = _plan(tuple(names), self.band)[0]
+        free = {}
+        for row, at in enumerate(places):
+            free[FREE[at]] = rows = np.empty((len(places), *points.shape[1:]))
+            rows[:] = self._bounded(at, points[at])
+            rows[row] = self._bounded(at, points[at] + step)
+        return self._from(free, names)
 
     def gradients(self, points: Array, names: Sequence[str]) -> Array:
-        """A row for each name, by central differences."""
-        nudges = _NUDGE * np.eye(len(_FREE))
-        up, down = (self.at(points[..., None, :] + side * nudges, names) for side in (1, -1))
-        return np.swapaxes(up - down, -1, -2) / (2 * _NUDGE)
+        up, down = (self.nudged(points, names, step) for step in (_NUDGE, -_NUDGE))
+        return (up - down) / (2 * _NUDGE)
 
-    def rough_gradients(self, points: Array, names: Sequence[str]) -> Array:
-        """By forward differences, which take half the work and are enough to steer by."""
-        nudges = _NUDGE / 100 * np.eye(len(_FREE) + 1, len(_FREE), k=-1)
-        moved = self.at(points[..., None, :] + nudges, names)
-        return np.swapaxes(moved[..., 1:, :] - moved[..., :1, :], -1, -2) / (_NUDGE / 100)
+    def _bounded(self, at: int, number: Array) -> Any:
+        """An SD, r or n; or else a location, in SDs."""
+        match FREE[at]:
+            case "sd_x" | "sd_y":
+                return np.exp(number)
+            case "r":
+                return self.largest_r * np.tanh(number)
+            case "n":
+                return 2 + np.exp(number)
+        return np.sinh(number)
 
-
-@cache
-def _directions(band: Band | None) -> dict[str, Array]:
-    """Each quantity's gradient at an ordinary point, as a unit vector."""
-    reached = {*_FREE, *general_routes(frozenset(_FREE), band)} - {"sign_r"}
-    names = [name for name in QUANTITIES if name in reached]
-    model = _Model(band, {"ddof": 1, "level": 0.95}, _STAND_INS)
-    rows = model.gradients(np.array(_ORDINARY_POINT), names)
-    return dict(zip(names, rows / np.linalg.norm(rows, axis=1, keepdims=True), strict=True))
-
-
-@lru_cache(maxsize=4096)
-def _fixed_by(names: tuple[str, ...], band: Band | None) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Those of `names` that are independent, and all that they fix up to a few alternatives."""
-    directions = _directions(band)
-    places = {name: place for place, name in enumerate(directions)}
-    left = np.array(list(directions.values()))
-    independent = []
-    for name in filter(places.__contains__, names):
-        if (size := np.linalg.norm(left[places[name]])) > _DEPENDENT:
-            independent.append(name)
-            unit = left[places[name]] / size
-            left -= np.outer(left @ unit, unit)
-    spanned = np.linalg.norm(left, axis=1) <= _DEPENDENT
-    return tuple(independent), tuple(name for name in directions if spanned[places[name]])
+    def _from(self, free: Mapping[str, Array], names: Sequence[str]) -> Array:
+        values: dict[str, Any] = {**self.settings, **free}
+        for name, formula in _plan(tuple(names), self.band)[1]:
+            values[name] = formula.evaluate(values, self.functions)
+        return np.array([values[name] for name in names])
 
 
-def _fixed_in(found: Derivation) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """A table's p of 0.000 says only that p is small, so it is no equation."""
-    names = (name for name, given in found.givens.items() if name not in P_VALUES or given.value)
-    return _fixed_by(tuple(names), found.band)
-
-
-def jointly_fixed(found: Derivation) -> list[str]:
-    """What the givens fix, and the table has not reached."""
-    values = found.values
-    if values.get("r_squared") in (0, 1) or values.get("sd_y") == 0 or values.get("n") == 2:
-        return []  # what is missing then is undefined
-    if any(
-        given.value and abs(given.value.adjusted()) > _WIDEST_EXPONENT
-        for given in found.givens.values()
-    ):
-        return []
-    _, fixed = _fixed_in(found)
-    # Without the sign of r, values on the SD line are ambiguous, so they are not sought.
-    undirected = () if "sign_r" in values else ("sd_line_x", "sd_line_y")
-    wanted = (
-        n
-        for n in fixed
-        if n not in (*values, *undirected, *_NOT_SOUGHT) and not QUANTITIES[n].helper
-    )
-    return [name for name in wanted if not name.endswith(("_low", "_high"))]
+@lru_cache(maxsize=256)
+def _plan(names: tuple[str, ...], band: Band | None) -> tuple[list[int], list[tuple[str, Expr]]]:
+    """The places of the free numbers that `names` depend on, and the formulas that lead on."""
+    routes = general_routes(frozenset(FREE), band)
+    formulas = _FROM_SDS | {name: form.expr for name, form in routes.items()}
+    needed = set(names)
+    for name, formula in reversed(formulas.items()):
+        needed.update(formula.names() if name in needed else ())
+    places = [at for at, name in enumerate(FREE) if name in needed]
+    return places, [step for step in formulas.items() if step[0] in needed]
 
 
 @np.errstate(all="ignore")
 def roots(found: Derivation, wanted: Sequence[str]) -> list[Root] | None:
     """Every value of the first of `wanted` that has only a few; None if nothing solves them."""
-    equations, _ = _fixed_in(found)
+    equations = span_of_givens(found).independent
     # A raw sum of squares that only gives a mean is left to the table, which allows for the
     # rounding that puts the square of a mean of 0 just below 0. Here that root would be lost.
     for square in ("sum_xx", "sum_yy") if "n" in found.values else ():
-        fewer, fixed = _fixed_by(tuple(name for name in equations if name != square), found.band)
+        fewer, fixed = span_of(tuple(name for name in equations if name != square), found.band)
         if any(name in fixed for name in wanted):
             equations, wanted = fewer, [name for name in wanted if name in fixed]
     settings = {name: float(found.values[name]) for name in SETTINGS}
@@ -207,22 +163,21 @@ def roots(found: Derivation, wanted: Sequence[str]) -> list[Root] | None:
     for count in _STARTS:
         points = _solutions(_steering(model, targets.get("p", 0)), targets, _starts(known, count))
         if "sign_r" in known:
-            points = points[np.sign(points[:, _FREE.index("r")]) == known["sign_r"]]
-        if len(points) >= _ENOUGH_SOLUTIONS:
+            points = points[:, np.sign(points[FREE.index("r")]) == known["sign_r"]]
+        if points.shape[1] >= _ENOUGH_SOLUTIONS:
             break
-    if len(points) < _FEWEST_SOLUTIONS:
+    if points.shape[1] < _FEWEST_SOLUTIONS:
         return None
     margins = np.array([float(found.givens[name].margin) for name in equations])
     for name in sorted(wanted, key=lambda name: name not in ("n", "r")):
-        values = model.at(points, [name])[:, 0]
+        values = model.at(points, [name])[0]
         order = np.argsort(values)
-        noise = 1e-7 * abs(values[order]) + 1e-10 * np.linalg.norm(
-            model.gradients(points[order], [name])[:, 0], axis=1
-        )
+        steepness = np.linalg.norm(model.gradients(points, [name])[0], axis=0)
+        noise = (1e-7 * abs(values) + 1e-10 * steepness)[order]
         groups = np.split(order, np.flatnonzero(np.diff(values[order]) > noise[1:]) + 1)
         if len(groups) <= _MOST_ALTERNATIVES and np.isfinite(noise).all():
             middles = (group[len(group) // 2] for group in groups)
-            every = [_root(model, points[at], name, equations, margins) for at in middles]
+            every = [_root(model, points[:, at], name, equations, margins) for at in middles]
             if name != "r":
                 return every
             possible = (root for root in every if abs(root.value) <= 1 + root.margin)
@@ -251,49 +206,52 @@ def _starts(known: Mapping[str, float], count: int) -> Array:
     log_sds = np.linalg.lstsq(powers, np.array(list(logs.values())), rcond=None)[0]
     centre = np.array([*(log_sds - 1), 0, 3, 0, 0, 0, 0, 0, 0])
     spread = np.array([2, 2, 1.2, 1.5, 2.5, 2.5, 1.2, 1.2, 1, 1])
-    starts: Array = np.random.default_rng(0).normal(centre, spread, (count, len(_FREE)))
+    starts: Array = np.random.default_rng(0).normal(centre, spread, (count, len(FREE)))
     for name, free in (("sd_x", np.log), ("sd_y", np.log), ("r", np.arctanh)):
         if name in known:
-            starts[:, _FREE.index(name)] = free(known[name])
-    return starts
+            starts[:, FREE.index(name)] = free(known[name])
+    return starts.T.copy()
 
 
 def _solutions(model: _Model, targets: Mapping[str, float], points: Array) -> Array:
     """Levenberg-Marquardt from every start at once; the points that solve every equation."""
-    names, wanted = list(targets), np.array(list(targets.values()))
+    names, wanted = list(targets), np.array(list(targets.values()))[:, None]
     scale = np.where(wanted == 0, 1, abs(wanted))
 
-    def misses(at: Array) -> tuple[Array, Array]:
-        """On the arcsinh scale, which treats a miss by a factor of 1000 gently, and its slope."""
-        ratio = model.at(at, names) / scale
-        return np.arcsinh(ratio) - np.arcsinh(wanted / scale), 1 / (scale * np.hypot(1, ratio))
+    def misses(values: Array) -> Any:
+        """On the arcsinh scale, which treats a miss by a factor of 1000 gently."""
+        return np.arcsinh(values / scale) - np.arcsinh(wanted / scale)
 
-    damping = np.full(len(points), 1e-1)
-    miss, slope = misses(points)
+    def slopes(values: Array) -> Any:
+        return 1 / np.hypot(scale, values)
+
+    free = _plan(tuple(names), model.band)[0]
+    diagonal = np.arange(len(names))
+    damping = np.full(points.shape[1], 1e-1)
+    values = model.at(points, names)
     work_left = _MOST_STEPS
     for _ in range(_ROUNDS):
-        active = np.flatnonzero((damping < 1e6) & (abs(miss).max(1) > _SOLVED / 100))
+        miss = misses(values)
+        active = np.flatnonzero((damping < 1e6) & (abs(miss).max(0) > _SOLVED / 100))
         work_left -= len(active)
         if not len(active) or work_left < 0:
             break
-        rows = model.rough_gradients(points[active], names) * slope[active, :, None]
+        trial, here, miss = points[:, active], values[:, active], miss[:, active]
+        # Forward differences take half the work of central ones, and are enough to steer by.
+        rows = model.nudged(trial, names, _NUDGE / 100) - here[:, None]
+        rows *= slopes(here)[:, None] / (_NUDGE / 100)
         rows[~(abs(rows) < _STEEPEST)] = 0  # a diverging start takes no further step
-        normal = rows @ np.swapaxes(rows, 1, 2)
-        floor = 1e-14 * np.trace(normal, axis1=1, axis2=2) + 1e-300
-        normal += (damping[active] * (miss[active] ** 2).sum(1) + floor)[:, None, None] * np.eye(
-            len(names)
-        )
-        step = (np.swapaxes(rows, 1, 2) @ np.linalg.solve(normal, miss[active, :, None]))[..., 0]
-        trial = points[active] - step
-        trial_miss, trial_slope = misses(trial)
-        better = (trial_miss**2).sum(1) < (miss[active] ** 2).sum(1)
-        moved = active[better]
-        points[moved], miss[moved], slope[moved] = (
-            trial[better],
-            trial_miss[better],
-            trial_slope[better],
-        )
+        normal, size = np.einsum("iks,jks->ijs", rows, rows), (miss**2).sum(0)
+        normal[diagonal, diagonal] += damping[active] * size + 1e-14 * normal.trace() + 1e-300
+        trial[free] -= np.einsum("iks,is->ks", rows, _solve_each(normal, miss))
+        there = model.at(trial, names)
+        better = (misses(there) ** 2).sum(0) < size
+        points[:, active[better]], values[:, active[better]] = trial[:, better], there[:, better]
         damping[active] *= np.where(better, 0.5, 8)
-    steepness = np.linalg.norm(model.gradients(points, names) * slope[..., None], axis=-1)
-    solved: Array = points[(abs(miss) <= _SOLVED * np.maximum(1, steepness)).all(axis=1)]
+    steepness = np.linalg.norm(model.gradients(points, names), axis=1) * slopes(values)
+    solved: Array = points[:, (abs(misses(values)) <= _SOLVED * np.maximum(1, steepness)).all(0)]
     return solved
+
+
+def _solve_each(matrices: Array, sides: Array) -> Any:
+    return np.linalg.solve(matrices.T, sides.T[..., None])[..., 0].T
