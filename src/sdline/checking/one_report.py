@@ -173,7 +173,7 @@ def _with_beta_as_r(parsed: Parsed) -> Parsed | None:
     if BETA_AS_SLOPE not in parsed.findings or "r" not in plan_for(others).reached:
         return None
     givens = (
-        replace(g, name="r") if g.name == "slope" and not g.line else g for g in parsed.givens
+        g._replace(name="r") if g.name == "slope" and not g.line else g for g in parsed.givens
     )
     findings = (_BETA_AS_R if found == BETA_AS_SLOPE else found for found in parsed.findings)
     return replace(parsed, givens=tuple(givens), findings=tuple(findings))

@@ -1,7 +1,7 @@
 """Common slips in reporting, each as the repair that would undo it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeAlias
 
 from sdline.relations import intervals
@@ -43,14 +43,14 @@ def candidates(givens: list[Given]) -> Iterator[Slip]:
 
 
 def _renamed(report: _Report, names: dict[str, str]) -> _Report:
-    return {old: replace(report[old], name=new) for old, new in names.items() if old in report}
+    return {old: report[old]._replace(name=new) for old, new in names.items() if old in report}
 
 
 def _changed(report: _Report, change: Callable[[Interval], Interval], *names: str) -> _Report:
     if not all(name in report for name in names):
         return {}
     try:
-        return {name: replace(report[name], range=change(report[name].range)) for name in names}
+        return {name: report[name]._replace(range=change(report[name].range)) for name in names}
     except ArithmeticError:
         return {}
 

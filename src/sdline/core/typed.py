@@ -111,13 +111,21 @@ def canonical_name(name: str, known: Collection[str]) -> str:
     >>> [canonical_name(name, ["mean_x", "sd_x", "sum_xx"]) for name in ("xbar", "σx", "Σx²")]
     ['mean_x', 'sd_x', 'sum_xx']
     """
-    if name.strip()[:1] in ("Σ", "∑"):  # before lower(), which would make it an SD's σ
-        name = "sum_" + name.strip()[1:].replace("²", "2").replace("^", "")
-    tidy = name.strip().lower().replace("-", "_").replace(" ", "_")
-    for candidate in (tidy, _MEANINGS.get(tidy)):
-        if candidate is not None and candidate in known:
-            return candidate
-    raise SdlineError.unknown("quantity", name, known)
+    if found := name_among(name, known):
+        return found
+    raise SdlineError.unknown("quantity", _sum_spelled_out(name), known)
+
+
+def name_among(name: str, known: Collection[str]) -> str | None:
+    tidy = _sum_spelled_out(name).strip().lower().replace("-", "_").replace(" ", "_")
+    return next((each for each in (tidy, _MEANINGS.get(tidy)) if each in known), None)
+
+
+def _sum_spelled_out(name: str) -> str:
+    """Σx² as sum_x2. In lower case, Σ would be an SD's σ."""
+    if name.strip()[:1] not in ("Σ", "∑"):
+        return name
+    return "sum_" + name.strip()[1:].replace("²", "2").replace("^", "")
 
 
 def split_pairs(tokens: Iterable[str]) -> list[tuple[str, str]]:

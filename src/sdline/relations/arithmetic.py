@@ -23,7 +23,7 @@ class NoRootError(ArithmeticError):
     """The square root of a negative number, or a p that no sample size gives."""
 
 
-def decimal(value: Fraction) -> Decimal:
+def decimal(value: Fraction | int) -> Decimal:
     return _WORKING.divide(value.numerator, value.denominator)
 
 

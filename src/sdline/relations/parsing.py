@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from sdline.core import validation
 from sdline.core.courses import NO_COURSE, Course
@@ -37,8 +37,7 @@ _TWO_SUMS = {
 _SUMS = ("sxx", "syy", "sxy", "sse", "sum_x", "sum_xx")
 
 
-@dataclass(frozen=True, slots=True)
-class Given:
+class Given(NamedTuple):
     """One number that was given. An interval makes two, and so does a line."""
 
     name: str

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from sdline.core.courses import NO_COURSE, Course
 from sdline.core.errors import SdlineError
-from sdline.core.typed import canonical_name
+from sdline.core.typed import canonical_name, name_among
 from sdline.relations.quantities import BEYOND_THE_TABLE, INTERVALS, VOCABULARY, ends
 
 # Papers also print a regression's residual degrees of freedom, and β.
@@ -81,26 +81,23 @@ _FORM_OF_LINE = re.compile(
 )
 
 
-@lru_cache(maxsize=256)
 def name_of(spelling: str) -> str:
     """The vocabulary's name for a spelling, or a refusal with the nearest match.
 
     >>> [name_of(spelling) for spelling in ("SS_xx", "S", "σx²", "Σd²", "xbar")]
     ['sxx', 'residual_sd', 'var_x', 'sum_d2', 'mean_x']
     """
+    return known_name(spelling) or canonical_name(unicodedata.normalize("NFC", spelling), NAMES)
+
+
+@lru_cache(maxsize=256)
+def known_name(spelling: str) -> str | None:
     plain = unicodedata.normalize("NFKC", spelling).translate(_FILLERS)
     is_sum = plain[:1] == "Σ" and plain.lower() != "σd2"  # in lower case, Σ is an SD's σ
     word = plain if plain in ("M", "C") else plain.lower()  # M is a paper's mean
-    return (not is_sum and _MEANINGS.get(word)) or canonical_name(
+    return (not is_sum and _MEANINGS.get(word)) or name_among(
         unicodedata.normalize("NFC", spelling), NAMES
     )
-
-
-def known_name(spelling: str) -> str | None:
-    try:
-        return name_of(spelling)
-    except SdlineError:
-        return None
 
 
 def column_name(title: str) -> str | None:

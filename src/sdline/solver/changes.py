@@ -59,7 +59,7 @@ class _Workings:
                 stage = f"Sample {tag}" if tag.isdigit() else "Before the change"
                 for step in self.samples[tag].steps([base]):
                     when = "In an earlier change" if step.is_update else stage
-                    steps.append(replace(step, stage=step.stage or when))
+                    steps.append(step if step.stage else replace(step, stage=when))
                 sources += self.samples[tag].sources([base])
             elif used in self.givens:
                 steps += self.givens[used].steps

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from decimal import ROUND_HALF_UP, Context, Decimal
-from functools import partial
+from functools import cache, partial
 from itertools import islice, product
 from typing import Any, NamedTuple
 
@@ -293,12 +293,12 @@ def _allowance(found: Derivation, reading: _Reading) -> str | None:
         size = max([size, *(abs(values[term]) for term in alike)])
     if reading.off(values[name]) > _MOST_DRIFT * size + reading.margin:
         return None
-    routes = list(_usual_routes(found, name))
+    routes, fits = list(_usual_routes(found, name)), cache(reading.fits)
     ways: list[tuple[str, Functions]] = [("rounding", DECIMALS)]
     if _whole(name) or any("percentile" in used for used in found.chain([name])):
         ways = [*(("table", table) for table in _tables()), *ways]
     for rounding, (why, functions), route in product((None, *_SENSIBLE), ways, routes):
-        if any(map(reading.fits, _worked(found, route, functions, rounding))):
+        if any(map(fits, _worked(found, route, functions, rounding))):
             return why
     return None
 
@@ -313,7 +313,7 @@ def _worked(
         choices.append({**functions, "sqrt": lambda value: rounding(functions["sqrt"](value))})
 
     def step(name: str, form: Form, values: dict[str, Decimal]) -> Iterator[dict[str, Decimal]]:
-        values = values | {EITHER_SIGN: Decimal(found.roots.get(form, 0))}
+        values[EITHER_SIGN] = Decimal(found.roots.get(form, 0))
         try:
             results = [form.expr.evaluate(values, each) for each in choices]
         except ArithmeticError:
@@ -322,7 +322,7 @@ def _worked(
             results = [rounding(results[-1]), *results]
         yield from (values | {name: result} for result in dict.fromkeys(results))
 
-    branches = [found.values]
+    branches = [{used: found.values[used] for form in route.values() for used in form.inputs}]
     for name, form in route.items():
         grown = (each for values in branches for each in step(name, form, values))
         branches = list(islice(grown, _MOST_BRANCHES))

@@ -23,7 +23,7 @@ from sdline.solver.identifiability import FREE, span_of, span_of_givens
 
 Array: TypeAlias = NDArray[np.float64]
 
-_STARTS = (400, 2000)
+_FIRST_STARTS, _MOST_STARTS = 400, 2000
 _ROUNDS = 80
 _MOST_STEPS = 60_000  # over all the starts of one search, which bounds its time
 _MOST_ALTERNATIVES = 4
@@ -35,6 +35,7 @@ _NUDGE = 1e-6
 _SOLVED = 1e-13
 _FEWEST_DF, _MOST_DF, _CURVE_DEGREE = 0.5, 1e12, 128
 _SMALLEST_P = 1e-100  # the t beyond it would overflow
+_SCATTER = np.random.default_rng(0).standard_normal((_MOST_STARTS, len(FREE)))
 _FROM_SDS = {
     **{f"mean_{v}": symbol(f"sd_{v}") * symbol(f"mean_{v}") for v in "xy"},
     **{n: symbol(f"mean_{n[0]}") + symbol(f"sd_{n[0]}") * symbol(n) for n in FREE if n[0] in "xy"},
@@ -160,8 +161,10 @@ def roots(found: Derivation, wanted: Sequence[str]) -> list[Root] | None:
     model = _Model(found.band, settings, _ARRAYS, _PAST_ONE if "r" in wanted else 1)
     known = {name: float(value) for name, value in found.values.items()}
     targets = {name: known[name] for name in equations}
-    for count in _STARTS:
-        points = _solutions(_steering(model, targets.get("p", 0)), targets, _starts(known, count))
+    points = np.empty((len(FREE), 0))
+    for starts in np.hsplit(_starts(known), [_FIRST_STARTS]):
+        more = _solutions(_steering(model, targets.get("p", 0)), targets, starts)
+        points = np.hstack([points, more])
         if "sign_r" in known:
             points = points[:, np.sign(points[FREE.index("r")]) == known["sign_r"]]
         if points.shape[1] >= _ENOUGH_SOLUTIONS:
@@ -197,7 +200,7 @@ def _root(model: _Model, point: Array, name: str, equations: Sequence[str], marg
     return Root(name, short if abs(short - value) < 1e-11 * sizes[0] else value, margin, inputs)
 
 
-def _starts(known: Mapping[str, float], count: int) -> Array:
+def _starts(known: Mapping[str, float]) -> Array:
     """Seeded points, spread widely round the sizes that the known values suggest."""
     logs = {
         name: math.log(abs(value)) for name, value in known.items() if 0 < abs(value) < math.inf
@@ -206,7 +209,7 @@ def _starts(known: Mapping[str, float], count: int) -> Array:
     log_sds = np.linalg.lstsq(powers, np.array(list(logs.values())), rcond=None)[0]
     centre = np.array([*(log_sds - 1), 0, 3, 0, 0, 0, 0, 0, 0])
     spread = np.array([2, 2, 1.2, 1.5, 2.5, 2.5, 1.2, 1.2, 1, 1])
-    starts: Array = np.random.default_rng(0).normal(centre, spread, (count, len(FREE)))
+    starts: Array = centre + spread * _SCATTER
     for name, free in (("sd_x", np.log), ("sd_y", np.log), ("r", np.arctanh)):
         if name in known:
             starts[:, FREE.index(name)] = free(known[name])

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
-from sdline.checking.one_report import check
 from sdline.core import options
 from sdline.core.errors import ContradictionError, SdlineError
 from sdline.core.findings import Finding
@@ -196,6 +195,8 @@ class Problem:
         """Where no solution turns up, narrowing the givens' ranges may prove that there is none."""
         if self.done:
             return
+        from sdline.checking.one_report import check
+
         sources = dict.fromkeys(source for given in self.givens for source in given.sources)
         try:
             conflicts = check([(source.name, source.text) for source in sources]).conflicts

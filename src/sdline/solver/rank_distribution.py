@@ -8,7 +8,7 @@ from itertools import accumulate
 from sdline.core.distributions import normal_cdf
 
 MOST_COUNTED = 14
-_DIGIT = 64  # bits for one count; 14! needs 37
+_DIGIT = 40  # bits for one count; 14! needs 37
 
 
 def largest_sum_d2(n: int) -> int:
@@ -54,11 +54,14 @@ def _orders_at_most(n: int) -> list[int]:
     for _ in range(n):
         following: dict[int, int] = {}
         for used, counts in dealt.items():
-            for rank in (rank for rank in range(n) if not used >> rank & 1):
-                # Each earlier rank above this one adds its lead to Σd²/2, and no term is negative.
-                lead = sum(above - rank for above in range(rank + 1, n) if used >> above & 1)
-                key = used | 1 << rank
-                following[key] = following.get(key, 0) + (counts << _DIGIT * lead)
+            # Each earlier rank above the next adds its lead to Σd²/2, and no term is negative.
+            above = lead = 0
+            for rank in reversed(range(n)):
+                lead += above
+                if (key := used | 1 << rank) == used:
+                    above += 1
+                else:
+                    following[key] = following.get(key, 0) + (counts << _DIGIT * lead)
         dealt = following
     [counts] = dealt.values()
     halves = range(largest_sum_d2(n) // 2 + 1)

@@ -17,8 +17,8 @@ from sdline.relations.expressions import symbol
 from sdline.relations.relation import q
 from sdline.solver.conflicts import Clash
 from sdline.solver.premises import worked_out
-from sdline.solver.sample import Sample, totalled
-from sdline.views.document import Document, Paragraph
+from sdline.solver.sample import Sample
+from sdline.views.document import Paragraph, Table
 from sdline.views.numbers import correlation, number
 
 _FROM_D2 = "The closer the two orders are, the smaller the squared differences in rank."
@@ -44,6 +44,7 @@ def _ranks(values: Sequence[Fraction], sample: Sample) -> tuple[Fraction, ...]:
     return tuple(ranks[value] for value in values)
 
 
+@lru_cache(maxsize=1)
 def _ranked(sample: Sample) -> Sample:
     return replace(sample, xs=_ranks(sample.xs, sample), ys=_ranks(sample.ys, sample))
 
@@ -142,14 +143,11 @@ def _count(spearman: Premise, sum_d2: Premise) -> Premise:
     return worked_out("n", Decimal(n), reason, [spearman, sum_d2])
 
 
-def table_of_ranks(sample: Sample) -> Document:
+def table_of_ranks(sample: Sample) -> Table:
     ranked = _ranked(sample)
     gaps = [a - b for a, b in zip(ranked.xs, ranked.ys, strict=True)]
-    squares = [count * gap**2 for count, gap in zip(sample.weights, gaps, strict=True)]
-    columns: dict[str, Sequence[Fraction | int]] = {"x": sample.xs, "y": sample.ys}
-    columns |= {"f": sample.counts} if sample.counts else {}
-    columns |= {"rank of x": ranked.xs, "rank of y": ranked.ys, "d": gaps}
-    return [totalled(columns, {"f·d²" if sample.counts else "d²": squares})]
+    columns = {"rank of x": ranked.xs, "rank of y": ranked.ys, "d": gaps}
+    return sample.table(columns, "d²", (gap**2 for gap in gaps))
 
 
 def about_ties(sample: Sample) -> Iterator[Paragraph]:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from operator import mul
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from sdline.core.errors import SdlineError
 from sdline.relations.arithmetic import decimal, quoted
@@ -15,12 +16,14 @@ from sdline.views.numbers import number
 if TYPE_CHECKING:
     from sdline.core.points import Points
 
+_Columns: TypeAlias = Mapping[str, Sequence[Fraction | int]]
+
 MOST_PAIRS = 2000
 _SOURCE = Source("xs", "")
 _ALL_DIGITS = 12
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sample:
     xs: tuple[Fraction, ...]
     ys: tuple[Fraction, ...]
@@ -57,8 +60,9 @@ class Sample:
         return sum(self.weights)
 
     def total(self, values: Iterable[Fraction]) -> Fraction:
-        return sum(map(mul, values, self.weights), Fraction(0))
+        return sum(map(mul, values, self.counts) if self.counts else values, Fraction(0))
 
+    @cached_property
     def _columns(self) -> dict[str, Sequence[Fraction]]:
         xs, ys = self.xs, self.ys
         products = {"xx": (xs, xs), "yy": (ys, ys), "xy": (xs, ys)}
@@ -66,7 +70,7 @@ class Sample:
 
     def premises(self) -> list[Premise]:
         """n and the five totals, which no other given may overrule."""
-        sums = {f"sum_{name}": self.total(column) for name, column in self._columns().items()}
+        sums = {f"sum_{name}": self.total(column) for name, column in self._columns.items()}
         return [
             Premise(name, decimal(value), sources=(_SOURCE,), firm=True)
             for name, value in {"n": Fraction(self.n), **sums}.items()
@@ -75,12 +79,12 @@ class Sample:
     def table_of_sums(self) -> Table:
         columns = {
             name.replace("xx", "x²").replace("yy", "y²"): column
-            for name, column in self._columns().items()
+            for name, column in self._columns.items()
         }
         if self.counts is None:
-            return totalled({}, columns)
+            return _totalled({}, columns)
         weighted = {f"f·{name}": [*map(mul, self.counts, col)] for name, col in columns.items()}
-        return totalled({"x": self.xs, "y": self.ys}, {"f": self.counts, **weighted})
+        return _totalled({"x": self.xs, "y": self.ys}, {"f": self.counts, **weighted})
 
     def table_of_z_scores(self, values: Mapping[str, float]) -> Table:
         """`values` holds the means and the SDs."""
@@ -91,29 +95,33 @@ class Sample:
             ]
             for v, column in (("x", self.xs), ("y", self.ys))
         )
-        products = [count * a * b for count, a, b in zip(self.weights, zx, zy, strict=True)]
-        columns: dict[str, Sequence[Fraction | int]] = {"x": self.xs, "y": self.ys}
-        columns |= {"f": self.counts} if self.counts else {}
-        heading = f"{'f × ' * bool(self.counts)}zx × zy"
-        return totalled(columns | {"zx": zx, "zy": zy}, {heading: products})
+        return self.table({"zx": zx, "zy": zy}, "zx × zy", map(mul, zx, zy), times=" × ")
 
     def errors(self, slope: Fraction, intercept: Fraction) -> list[Fraction]:
         return [y - intercept - slope * x for x, y in zip(self.xs, self.ys, strict=True)]
 
+    @cached_property
     def residuals(self) -> list[Fraction]:
         """About the line of y on x, exactly."""
-        x, y, xx, _, xy = map(self.total, self._columns().values())
+        x, y, xx, _, xy = map(self.total, self._columns.values())
         slope = (self.n * xy - x * y) / (self.n * xx - x * x)
         return self.errors(slope, (y - slope * x) / self.n)
 
     def table_of_errors(self, errors: Sequence[Fraction], word: str) -> Table:
         """Each point's miss by a line, and the sum of their squares."""
         heights = [y - error for y, error in zip(self.ys, errors, strict=True)]
-        squares = [count * error**2 for count, error in zip(self.weights, errors, strict=True)]
-        columns: dict[str, Sequence[Fraction | int]] = {"x": self.xs, "y": self.ys}
-        columns |= {"f": self.counts} if self.counts else {}
-        columns |= {"predicted": heights, word: errors}
-        return totalled(columns, {f"{'f·' * bool(self.counts)}{word}²": squares})
+        columns = {"predicted": heights, word: errors}
+        return self.table(columns, f"{word}²", map(mul, errors, errors))
+
+    def table(
+        self, columns: _Columns, heading: str, terms: Iterable[Fraction], times: str = "·"
+    ) -> Table:
+        """The points and further columns, and last the terms that are added up."""
+        points: _Columns = {"x": self.xs, "y": self.ys}
+        if not self.counts:
+            return _totalled({**points, **columns}, {heading: [*terms]})
+        weighted = {f"f{times}{heading}": [*map(mul, terms, self.counts)]}
+        return _totalled({**points, "f": self.counts, **columns}, weighted)
 
     def points(self, limit: int | None = None) -> "Points":
         import numpy as np
@@ -125,9 +133,7 @@ class Sample:
         return Points(x=x, y=y, weights=weights, rows=np.arange(len(x)), sampled=False)
 
 
-def totalled(
-    plain: Mapping[str, Sequence[Fraction | int]], summed: Mapping[str, Sequence[Fraction | int]]
-) -> Table:
+def _totalled(plain: _Columns, summed: _Columns) -> Table:
     """Columns, with a last row for the totals of those that are `summed`."""
     columns = [[*_cells(column), ""] for column in plain.values()]
     columns += [_cells([*column, sum(column)]) for column in summed.values()]
@@ -137,6 +143,7 @@ def totalled(
 
 def _cells(column: Sequence[Fraction | int]) -> list[str]:
     """Typed values and their products are shown whole. Those that run on are rounded."""
+    floats = [float(decimal(value)) for value in column]  # a square may be too large for a float
     if all(10**_ALL_DIGITS % value.denominator == 0 for value in column):
-        return [number(float(decimal(Fraction(value))), 15) for value in column]
-    return [number(float(decimal(Fraction(value))), whole=False) for value in column]
+        return [number(value, 15) for value in floats]
+    return [number(value, whole=False) for value in floats]

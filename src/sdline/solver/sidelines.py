@@ -42,7 +42,7 @@ def values(s: Solution) -> dict[str, Any]:
         if s.r_squared is not None:
             found["adjusted_r_squared"] = 1 - found["unexplained"] * (s.n - 1) / df
     if s.sample is not None and s.residual_sd is not None:
-        cases = zip(s.sample.xs, s.sample.ys, s.sample.residuals(), s.sample.weights, strict=True)
+        cases = zip(s.sample.xs, s.sample.ys, s.sample.residuals, s.sample.weights, strict=True)
         found["outliers"] = tuple(
             (float(x), float(y))
             for x, y, residual, count in cases

@@ -104,7 +104,7 @@ class Solution(Result):
     @property
     def residuals(self) -> tuple[float, ...] | None:
         """Each point's y less its predicted y, if the points were given."""
-        return None if self.sample is None else tuple(map(float, self.sample.residuals()))
+        return None if self.sample is None else tuple(map(float, self.sample.residuals))
 
     @property
     def sd_line_intercept_ci(self) -> tuple[float, float] | None:

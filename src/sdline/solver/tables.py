@@ -17,6 +17,7 @@ UNKNOWN = "?"
 """Stands for the one value that a question leaves to be found from a mean."""
 _GAP = re.compile(r"NA|[Nn]/[Aa]|[Nn]a[Nn]")
 _CLASS = re.compile(r"(-?[\d.]+)-(-?[\d.]+)")
+_VALUE = re.compile("|".join([NUMBER, _CLASS.pattern, re.escape(UNKNOWN), _GAP.pattern]))
 _POINT = re.compile(rf"\( ?({NUMBER}) ?, ?({NUMBER}) ?\)[ ,;]*(?:and )?")
 _RULED = re.compile(r"\t|\||&|;|:(?= )| {2,}")
 _COUNTS = re.compile(r"(?i)f|freq\w*|counts?")
@@ -83,8 +84,7 @@ def exact(name: str, text: str) -> Fraction:
 
 
 def _is_value(cell: str) -> bool:
-    is_number = re.fullmatch(NUMBER, cell) or _CLASS.fullmatch(cell)
-    return bool(is_number or cell == UNKNOWN or _GAP.fullmatch(cell))
+    return bool(_VALUE.fullmatch(cell))
 
 
 def read_points(text: str) -> tuple[Data | None, str]:

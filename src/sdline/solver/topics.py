@@ -49,7 +49,7 @@ def describe(s: Solution, name: str) -> Document:
     if s.sample is None:
         return []
     if name == "residuals":
-        table = s.sample.table_of_errors(s.sample.residuals(), "residual")
+        table = s.sample.table_of_errors(s.sample.residuals, "residual")
         return [
             Paragraph(f"The residuals about {line_equations.equation(s, 'line')}:", lead=True),
             table,
@@ -76,7 +76,7 @@ def tables_of_working(s: Solution) -> Iterator[Block]:
     if s.sample is not None and used.intersection(_RANKS):
         from sdline.solver.ranks import table_of_ranks
 
-        yield from table_of_ranks(s.sample)
+        yield table_of_ranks(s.sample)
 
 
 def _solved_line(s: Solution) -> Iterator[Block]:
