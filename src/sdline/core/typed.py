@@ -83,11 +83,11 @@ def parse_number(name: str, text: str) -> Typed:
 def _decimal(name: str, text: str, part: str) -> tuple[Fraction, Fraction]:
     match = _DECIMAL.fullmatch(part.strip())
     if match is None:
-        remedy = (
-            "Use a decimal point and no thousands separator."
-            if "," in text
-            else "Type it like 2.5, -0.8 or 32/17."
-        )
+        remedy = "Type it like 2.5, -0.8 or 32/17."
+        if "," in text:
+            remedy = "Use a decimal point and no thousands separator."
+        elif re.search(r"[$£€₹] ?[\d.]|\d ?(?:[^\W\d]|[$£€₹°])", text):
+            remedy = "Type it in digits alone: leave out any unit, and write 3k as 3000."
         raise SdlineError(f"{name} is {text!r}, which is not a number. {remedy}", about=name)
     sign, whole, places, power = match.groups("")
     if abs(int(power or 0)) > _LARGEST_EXPONENT + _LONGEST_NUMBER:

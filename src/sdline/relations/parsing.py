@@ -17,6 +17,7 @@ from sdline.relations.quantities import INTERVALS, P_VALUES, QUANTITIES, SETTING
 from sdline.relations.sentences import Statements, read_statements
 from sdline.relations.spellings import divides_by_n, letters_of_line
 from sdline.relations.spellings import name_of as name_of
+from sdline.relations.units import NO_UNITS, Units, shared_units, split_unit
 
 Pairs: TypeAlias = str | Mapping[str, Any] | Iterable[str | tuple[str, Any]]
 """Values by name, or text such as "r(58) = .31, p = .016"."""
@@ -50,6 +51,8 @@ class Given(NamedTuple):
     """Every value of its `quantity` that its digits allow."""
     line: equations.Equation | None = None
     """The equation, where it is a coefficient of one."""
+    units: Units = NO_UNITS
+    """Those that were typed with it."""
 
     @property
     def quantity(self) -> str:
@@ -87,6 +90,8 @@ class Parsed:
     """By the variable that each predicts."""
     names: tuple[str, str]
     """Of x and y, which an equation may supply."""
+    units: Units
+    """Those that were stated, or else typed with the values."""
     findings: tuple[Finding, ...]
 
 
@@ -120,11 +125,12 @@ def read_givens(
     whole_is_exact: bool,
     asked: Iterable[str] = (),
     course: Course = NO_COURSE,
+    units: Units = NO_UNITS,
 ) -> Parsed:
     """A textbook's whole numbers are exact, and a paper's are rounded.
 
     `asked` holds the names that are sought, as typed, since a σ among them settles the divisor.
-    Failing that and ddof, the `course` does.
+    Failing that and ddof, the `course` does. Any unit typed with a value must match `units`.
     """
     items, _ = without_printouts(items_of(pairs), bounds=not whole_is_exact)
     others = [item for item in items if not isinstance(item, str)]
@@ -150,8 +156,9 @@ def read_givens(
         if name == "line":
             texts += map(str, value if isinstance(value, list | tuple) else [value])
             continue
-        for part, bound, number in _numbers(beta if name == "beta" else name, value):
-            given = _given(part, bound, number, whole_is_exact)
+        name = beta if name == "beta" else name
+        for part, bound, number in _numbers(name, value):
+            given = _given(part, bound, *typed_with_unit(name, number), whole_is_exact)
             earlier = typed.setdefault(part, given)
             if earlier is not given and not ("beta" in spellings.values() and earlier == given):
                 raise SdlineError(
@@ -168,7 +175,8 @@ def read_givens(
         *_mixed_percentages(givens),
         *left_out,
     ]
-    return Parsed(tuple(givens), lines, names, tuple(findings))
+    units = shared_units(((given.name, given.units) for given in givens), units)
+    return Parsed(tuple(givens), lines, names, units, tuple(findings))
 
 
 def without_printouts(
@@ -209,7 +217,7 @@ def _letters_among(spellings: Collection[str], course: Course) -> dict[str, str]
     return course.letters
 
 
-def _given(name: str, bound: str, typed: Typed, whole_is_exact: bool) -> Given:
+def _given(name: str, bound: str, typed: Typed, units: Units, whole_is_exact: bool) -> Given:
     text, exact = bound + typed.text, typed.exact
     if name in _NEVER_ROUNDED:
         value = _count_or_setting(name, typed)
@@ -222,7 +230,7 @@ def _given(name: str, bound: str, typed: Typed, whole_is_exact: bool) -> Given:
         low, high = (-INF, typed.value) if bound in "<≤" else (typed.value, INF)
     if name == "f" and high >= 0:
         low, high = intervals.sqrt((low, high))
-    return Given(name, text, exact, typed.half_unit, (low, high))
+    return Given(name, text, exact, typed.half_unit, (low, high), units=units)
 
 
 def _count_or_setting(name: str, typed: Typed) -> float:
@@ -272,6 +280,11 @@ def typed_number(name: str, value: Any) -> Typed:
     if typed.percent and (quantity is None or any(quantity.units)):
         return replace(typed, exact=100 * typed.exact, half_unit=100 * typed.half_unit)
     return typed
+
+
+def typed_with_unit(name: str, value: Any) -> tuple[Typed, Units]:
+    number, units = split_unit(name, value.strip()) if isinstance(value, str) else (value, NO_UNITS)
+    return typed_number(name, number), units
 
 
 def _mixed_percentages(givens: Sequence[Given]) -> Iterator[Finding]:
@@ -365,7 +378,7 @@ def _assumptions(spellings: Mapping[str, str]) -> Iterator[Assumption]:
         yield BETA_AS_SLOPE
 
 
-def _numbers(name: str, value: Any) -> Iterator[tuple[str, str, Typed]]:
+def _numbers(name: str, value: Any) -> Iterator[tuple[str, str, Any]]:
     """Each with its name and any sign that makes it a bound."""
     if name in INTERVALS:
         parts = _BETWEEN_ENDS.split(value.strip("[]() ")) if isinstance(value, str) else value
@@ -376,11 +389,11 @@ def _numbers(name: str, value: Any) -> Iterator[tuple[str, str, Typed]]:
                 about=name,
             )
         for end, part in zip(ends(name), both, strict=True):
-            yield end, "", typed_number(name, part)
+            yield end, "", part
     elif isinstance(value, str) and name not in _NEVER_ROUNDED:
         bare = value.strip().removeprefix(name)  # a cell may hold p<.05 whole
         bound, digits = _BOUND.fullmatch(bare).groups()  # type: ignore[union-attr]
         bound = {"<=": "≤", ">=": "≥", "=": ""}.get(bound, bound)
-        yield name, bound, typed_number(name, digits)
+        yield name, bound, digits
     else:
-        yield name, "", typed_number(name, value)
+        yield name, "", value

@@ -11,6 +11,7 @@ from sdline.core.typed import PLAIN_SIGNS
 from sdline.relations import equations
 from sdline.relations.quantities import INTERVALS
 from sdline.relations.spellings import known_name, name_of, without_formulas
+from sdline.relations.units import axes_of, unit_after
 
 _LONGEST = 5000
 _BREAK = "\0"  # between two arguments
@@ -85,19 +86,20 @@ def read_statements(arguments: Iterable[str], letters: Collection[str] = ()) -> 
     text = _FLATTENED_DF.sub(r"\1(\2)", text)
     done, estimates = 0, list[str]()
     for match in _STATEMENT.finditer(text):
-        words = text[done : match.start()]
+        words, unit = text[done : match.start()], ""
         if match["name"]:
             words, name = _with_its_words(words, match["name"])
             if name.lower() == "se" and estimates[-1:] == ["intercept"] and _BREAK not in words:
                 name = "intercept_se"
+            known = known_name(name)
+            known = "slope" if known == "beta" else known
             alone = text[match.start() - 1] == text[match.end()] == _BREAK
             if name in _UNUSED and not alone and name not in letters:
                 read.unused.append(match[0].replace(_BREAK, " ").removesuffix("."))
                 pairs = []
             else:
-                pairs = _pairs(name, match)
-            known = known_name(name)
-            known = "slope" if known == "beta" else known
+                unit = unit_after(text, match.end()) if not known or axes_of(known) else ""
+                pairs = _pairs(name, match, unit)
             estimates += [known] if known in _ESTIMATES else []
         else:
             pairs = _interval(match, estimates)
@@ -105,7 +107,7 @@ def read_statements(arguments: Iterable[str], letters: Collection[str] = ()) -> 
         for pair in pairs:
             if pair[0] not in ("df", "level") or pair not in read.pairs:
                 read.pairs.append(pair)
-        done = match.end()
+        done = match.end() + len(unit)
     _pass_over(text[done:], read)
     return read
 
@@ -174,8 +176,8 @@ def _with_its_words(before: str, name: str) -> tuple[str, str]:
     return before, name
 
 
-def _pairs(name: str, match: re.Match[str]) -> list[tuple[str, str]]:
-    value = match["value"].replace(_BREAK, " ").removesuffix(".")
+def _pairs(name: str, match: re.Match[str], unit: str) -> list[tuple[str, str]]:
+    value = (match["value"] + unit).replace(_BREAK, " ").removesuffix(".")
     pairs = [(name, (match["bound"] or "") + value)]
     if match["df"] is None:
         return pairs

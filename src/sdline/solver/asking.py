@@ -108,7 +108,7 @@ def without_quoted(items: Iterable[Any]) -> tuple[list[Any], dict[str, float]]:
     for item in items:
         spelling, value = item.partition("=")[::2] if isinstance(item, str) else item
         name = next((n for n, p in _QUOTED.items() if re.fullmatch(p, spelling.strip(), re.I)), "")
-        if not name or name in quoted or not re.fullmatch(r" ?[-−±]?[\d.]+", str(value)):
+        if not name or name in quoted or not re.fullmatch(r" ?[-−±]?[\d.]+ ?[^\W\d]*", str(value)):
             rest.append(item)
             continue
         quoted[name] = typed_number(name, str(value).replace("±", "")).value

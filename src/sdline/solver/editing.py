@@ -43,6 +43,10 @@ class Changes:
     swap: bool = False
     standardize: bool = False
 
+    def redefines(self, v: str) -> bool:
+        """Whether x, or y, is in another unit afterwards."""
+        return self.swap or self.standardize or getattr(self, f"rescale_{v}") is not None
+
     def differences_in_rank(self) -> list[tuple[int, int]]:
         """The corrections, if they are the only changes and each is of one number, as 3:7 is."""
         found = [re.fullmatch(r"(\d{1,9}):(\d{1,9})", str(pair)) for pair in self.correct_point]

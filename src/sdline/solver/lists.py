@@ -8,7 +8,7 @@ from typing import Any
 
 from sdline.core.errors import SdlineError
 from sdline.core.typed import PLAIN_SIGNS
-from sdline.relations.parsing import typed_number
+from sdline.relations.parsing import typed_with_unit
 from sdline.relations.quantities import INTERVALS
 from sdline.relations.sentences import is_equation
 from sdline.relations.spellings import known_name
@@ -27,7 +27,7 @@ CASES = ("x", "y", "percentile_x", "percentile_y", "z_x", "z_y")
 """What may be given at several values."""
 _GROUPED = re.compile(
     rf"(?<![^ ,;])([^\s=,;]+)( ?= ?[-−]?)([$£€₹])?"
-    rf"({THOUSANDS}|(?<=[$£€₹])[\d.]+)(?![,;]? ?[$£€₹]?\d)"
+    rf"({THOUSANDS})(?![,;]? ?[$£€₹]?\d)"
 )
 _OF_RESIDUALS = {
     **dict.fromkeys(("residuals", "errors"), "residual"),
@@ -69,19 +69,19 @@ def lists_in(texts: Sequence[str]) -> tuple[list[Column], list[str]]:
 
 
 def without_separators(texts: Sequence[str]) -> list[str]:
-    """Single numbers less their currency signs, and less commas that can only mark thousands.
+    """Single numbers less commas that can only mark thousands.
 
     A comma is no decimal comma beside a currency sign or a decimal point, or before 000.
 
     >>> without_separators(["mean_y=$32,500", "x=250,500", "y = 1,200 + 3.5x", "y=8,000"])
-    ['mean_y=32500', 'x=250,500', 'y = 1200 + 3.5x', 'y=8000']
+    ['mean_y=$32500', 'x=250,500', 'y = 1200 + 3.5x', 'y=8000']
     """
     has_points = any(re.search(r"\.\d|[$£€₹]|,000", text) for text in texts)
 
     def plain(given: re.Match[str]) -> str:
         is_single = known_name(given[1]) not in (None, *CASES, *INTERVALS)
         is_sure = given[3] or ",0" in given[4] or (is_single and has_points)
-        return given[1] + given[2] + given[4].replace(",", "") if is_sure else given[0]
+        return given[0].replace(",", "") if is_sure else given[0]
 
     def one(text: str) -> str:
         bare = re.sub(rf"(?<![\d.,]){THOUSANDS}(?!,?\d)", lambda n: n[0].replace(",", ""), text)
@@ -157,7 +157,7 @@ def sample_of(
                     f"{name} has a value missing. One can be found from mean_{v}, if it is given.",
                     about=name,
                 )
-            mean = typed_number(f"mean_{v}", means[f"mean_{v}"]).exact
+            mean = typed_with_unit(f"mean_{v}", means[f"mean_{v}"])[0].exact
             found = mean * len(column.values) - sum(known, Fraction(0))
             known.insert(column.values.index(UNKNOWN), found)
             notes.append(f"The missing {v} is {float(found):.10g}, which gives the stated mean.")

@@ -14,6 +14,7 @@ from sdline.relations.derivation import Derivation, Premise, Source, derive, sam
 from sdline.relations.parsing import Pairs, read_givens
 from sdline.relations.quantities import NORMAL_CLOUD, SETTINGS, ends
 from sdline.relations.relation import Band
+from sdline.relations.units import Units
 from sdline.solver.cases import Case, cases_of
 from sdline.solver.conflicts import Clash
 from sdline.solver.editing import Changes, Operation
@@ -89,12 +90,14 @@ class Problem:
         self.givens = [given for given in self.givens if given not in aside]
         return aside
 
-    def apply(self, changes: Changes, first: Iterable[tuple[Source, str, Operation]] = ()) -> None:
+    def apply(
+        self, changes: Changes, first: Iterable[tuple[Source, str, Operation]], units: Units
+    ) -> None:
         """Change the sample. What is given about one case is taken to describe the new sample."""
         ddof = [given for given in self.givens if given.name == "ddof"]
 
         def solved(pairs: Pairs) -> Derivation:
-            givens = premises_of(read_givens(pairs, whole_is_exact=True))
+            givens = premises_of(read_givens(pairs, whole_is_exact=True, units=units))
             shared = [] if any(given.name == "ddof" for given in givens) else ddof
             other = Problem(shared + givens)
             found = other._only_case()

@@ -12,7 +12,7 @@ from sdline.core.findings import Finding
 from sdline.core.options import in_python, option
 from sdline.relations.arithmetic import decimal
 from sdline.relations.equations import read_equations
-from sdline.relations.parsing import Assumption, typed_number, without_printouts
+from sdline.relations.parsing import Assumption, typed_with_unit, without_printouts
 from sdline.relations.sentences import is_equation, read_statements, refuse_long
 from sdline.relations.spellings import known_name, letters_of_line, without_formulas
 from sdline.solver import lists, own_letters, tables, transformed
@@ -391,7 +391,7 @@ class Reader:
             _refuse_thousands(column)
             coding = self.read.codings.get(v)
             if coding and coding.is_code(column.label):
-                exact = (typed_number(v, value).exact for value in column.values)
+                exact = (typed_with_unit(v, value)[0].exact for value in column.values)
                 column = replace(
                     column, values=[str(decimal(coding.add + coding.times * e)) for e in exact]
                 )

@@ -17,7 +17,15 @@ from sdline.relations.arithmetic import decimal
 from sdline.relations.conflicts import listed
 from sdline.relations.derivation import Premise
 from sdline.relations.equations import read_equations
-from sdline.relations.parsing import Assumption, Pairs, items_of, read_givens, typed_number
+from sdline.relations.parsing import (
+    Assumption,
+    Pairs,
+    Parsed,
+    items_of,
+    read_givens,
+    typed_number,
+    typed_with_unit,
+)
 from sdline.relations.quantities import (
     INTERVALS,
     P_VALUES,
@@ -319,7 +327,13 @@ def _route(request: _Request, typed: Collection[str]) -> Route | None:
     return "z_scores" if in_z and {"sd_x", "sd_y", "r"} <= {*typed} else None
 
 
-def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
+def _parsed(question: Question, labels: Labels, request: _Request) -> tuple[Parsed, Labels]:
+    """The givens, and the labels with any names and units that those supply."""
+    changes = request.changes
+    # The units that are named for a rescaled or decoded variable are not those of its givens.
+    keeps_x, keeps_y = (
+        getattr(changes, f"rescale_{v}") is None and v not in question.codings for v in "xy"
+    )
     parsed = read_givens(
         question.givens,
         labels.name_x,
@@ -327,8 +341,24 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
         whole_is_exact=True,
         asked=request.spelled,
         course=request.style.course,
+        units=(labels.unit_x * keeps_x, labels.unit_y * keeps_y),
     )
-    labels = replace(labels, name_x=parsed.names[0], name_y=parsed.names[1])
+    for given in (given for given in parsed.givens if is_of_one_case(given.name)):
+        if any(unit and changes.redefines(v) for v, unit in zip("xy", given.units, strict=True)):
+            raise SdlineError(
+                f"{given.name} describes the sample after its change. Type it with no unit.",
+                about=given.name,
+            )
+    return parsed, Labels(
+        name_x=parsed.names[0],
+        name_y=parsed.names[1],
+        unit_x=parsed.units[0] if keeps_x else labels.unit_x,
+        unit_y=parsed.units[1] if keeps_y else labels.unit_y,
+    )
+
+
+def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
+    parsed, labels = _parsed(question, labels, request)
     findings = [*question.findings, *parsed.findings, *line_roles(parsed)]
     premises, alpha = significance_level(premises_of(parsed), request.tail)
     rounded = {source.name for each in premises if each.half_unit for source in each.sources}
@@ -340,7 +370,8 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
     printed = problem.keep_as_printed(question.as_printed)
     if {*typed} <= {*SETTINGS}:
         raise SdlineError("Nothing is given. Type what is known, like mean_x=30 sd_x=4 r=0.85.")
-    problem.apply(request.changes, (coding.undoing(v) for v, coding in question.codings.items()))
+    decodings = (coding.undoing(v) for v, coding in question.codings.items())
+    problem.apply(request.changes, decodings, parsed.units)
     sample = None if problem.done else question.sample
     test = _test(request, {*typed, *({"slope_x_on_y"} & {*stated})}, sample)
     if test.tail != "both" and "p" in typed and "p" not in question.as_printed:
@@ -495,6 +526,8 @@ def _at_several(
     if clashing := next((one for one in each if one.conflicts), None):
         return clashing
     first = each[0]
+    if any(one.labels != first.labels for one in each):
+        raise SdlineError(f"Give every value of {v} in the same unit.", about=v)
     base = _solved(question, labels, request)
     several = {
         name: tuple(one.values.get(name) for one in each)
@@ -522,7 +555,7 @@ def _attempt(name: str, value: Any) -> Typed:
         raise SdlineError(
             f"An answer is one number, and {name} is not. Answer for its parts.", about=name
         )
-    return typed_number(name, value)
+    return typed_with_unit(name, value)[0]
 
 
 def _relabelled(labels: Labels, changes: Changes) -> Labels:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from sdline.core.errors import SdlineError
-from sdline.relations.parsing import typed_number
+from sdline.relations.parsing import typed_with_unit
 from sdline.views.numbers import number
 
 _APPLIED = re.compile(r"(?<![^\W\d])(ln|log(?:10|₁₀)?|sqrt)(?: ?\( ?([^()=]+?) ?\)| ([^\W\d]\w*))")
@@ -22,11 +22,10 @@ class Scale(NamedTuple):
     """The formula of `back`."""
 
     def of(self, name: str, value: object) -> str:
+        typed, _ = typed_with_unit(name, value)
         try:
-            return repr(self.forward(typed_number(name, value).value))
-        except ValueError as error:
-            if isinstance(error, SdlineError):
-                raise
+            return repr(self.forward(typed.value))
+        except ValueError:
             raise SdlineError(f"{name} is {value}, which has no log or root.", about=name) from None
 
 
