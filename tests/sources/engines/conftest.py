@@ -53,13 +53,18 @@ def spark(tmp_path_factory):
     session.stop()
 
 
+@pytest.fixture(scope="session")
+def duckdb_connection():
+    return duckdb.connect()
+
+
 @pytest.fixture(params=["polars", "duckdb", "postgres", "spark"])
 def into_engine(request, tmp_path):
     """Put an Arrow table into an engine."""
     if request.param == "polars":
         return lambda table: pl.from_arrow(table).lazy()
     if request.param == "duckdb":
-        return duckdb.connect().from_arrow
+        return request.getfixturevalue("duckdb_connection").from_arrow
     engine = request.getfixturevalue(request.param)
     if request.param == "spark":
 

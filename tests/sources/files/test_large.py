@@ -10,7 +10,7 @@ from sdline.sources.files import delimited, row_filter, text, typed
 from tests.sources.files.helpers import pairs, read, table
 from tests.sources.files.test_formats import parquet
 
-ROWS, LATE = 6000, 4000
+ROWS, LATE = 2400, 1300  # more rows follow LATE than the longest footer has
 PAIRS = [(at, at % 97) for at in range(ROWS)]
 LINES = [f"n{at % 5},{x},{y},{at % 3}" for at, (x, y) in enumerate(PAIRS)]
 
@@ -18,9 +18,9 @@ LINES = [f"n{at % 5},{x},{y},{at % 3}" for at, (x, y) in enumerate(PAIRS)]
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
     monkeypatch.setattr(text, "HEAD_BYTES", 2**10)
-    monkeypatch.setattr(text, "BLOCK_BYTES", 2**14)
+    monkeypatch.setattr(text, "BLOCK_BYTES", 7000)
     monkeypatch.setattr(text, "_END_BYTES", 2**8)
-    monkeypatch.setattr(typed, "_CHUNK_ROWS", 1000)
+    monkeypatch.setattr(typed, "_CHUNK_ROWS", 400)
 
 
 def with_late(*lines, end=""):
@@ -84,10 +84,10 @@ def test_a_footer_is_left_out_and_reported(end):
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
-        (["n1,1,oops,0"], r"y has 1 cell .*: row 4002 \('oops'\)"),
-        (["n1,1,oops,0"] * 2000, r"y has 2,000 cells .*row 4004 \('oops'\) and 1,997 more"),
-        (["n1,1,234,5,0"], "do not fit its 4 columns: row 4002"),
-        (["n1,1,234,5,0", "n1,1,2"], "do not fit its 4 columns: row 4002"),
+        (["n1,1,oops,0"], r"y has 1 cell .*: row 1302 \('oops'\)"),
+        (["n1,1,oops,0"] * 2000, r"y has 2,000 cells .*row 1304 \('oops'\) and 1,997 more"),
+        (["n1,1,234,5,0"], "do not fit its 4 columns: row 1302"),
+        (["n1,1,234,5,0", "n1,1,2"], "do not fit its 4 columns: row 1302"),
     ],
 )
 def test_a_late_fault_is_refused_with_its_row(lines, message):
@@ -97,7 +97,7 @@ def test_a_late_fault_is_refused_with_its_row(lines, message):
 
 @pytest.mark.parametrize("heading", [["", "Second site"], ["", "Second site,,,"]], ids=str)
 def test_a_late_heading_parts_two_tables(heading):
-    with pytest.raises(SdlineError, match="headed by row 4003"):
+    with pytest.raises(SdlineError, match="headed by row 1303"):
         pairs(with_late(*heading))
     assert pairs(with_late(*heading), stacked="first") == PAIRS[:LATE]
     assert pairs(with_late(*heading), stacked="pool") == PAIRS
