@@ -77,9 +77,11 @@ def test_names_need_not_be_text():
 def test_two_series_of_one_name_are_told_apart():
     before, after = pd.Series(X, name="score"), pd.Series(Y, name="score")
     for result in (sdline.fit(before, after), sdline.fit_logs(before, after, log_x=True)):
-        assert result.to_text().startswith("Where score (x) is ")
+        assert result.to_text().startswith("Where score is ")
         assert ", score (y) is higher" in result.to_text()
         assert not result.findings
+    weighted = sdline.fit(before, Y, precision=1 / before**2)
+    assert (weighted.name_x, weighted.weights.name) == ("score", "score (precision)")
 
 
 @pytest.mark.parametrize("logs", [{}, {"log_x": True}, {"log_y": True}])

@@ -169,26 +169,18 @@ def _refuse_data_first(numbers: Mapping[str, Any], data: Any) -> None:
         raise SdlineError(f"Name the columns first, and then the data: ({names}, data={given}).")
 
 
-def _told_apart(columns: dict[str, Column]) -> dict[str, Column]:
-    """Two Series may have one name, as when each is a year's scores."""
-    names = [column.name for column in columns.values()]
-    return {
-        role: c._replace(name=f"{c.name} ({role})") if names.count(c.name) > 1 else c
-        for role, c in columns.items()
-    }
-
-
 def _in_memory(data: Any, numbers: Mapping[str, Any], labels: Mapping[str, Any]) -> MemoryColumns:
-    found, given, sizes = MemoryColumns({}), [], []
+    found, given = MemoryColumns({}), []
+    sizes: list[tuple[str, int]] = []
     for role, values in numbers.items():
         if values is None and data is None:
             raise SdlineError(f"{role} is missing. Give its values or its column.", about=role)
         name, values = named_values(role, values, data)
+        if data is None and name in dict(sizes):  # two Series may each be a year's "score"
+            name = f"{name} ({role})"
         column = found.numbers[role] = column_view(name, values)
         given.append(values)
         sizes.append((name, len(column.values)))
-    if data is None:
-        found.numbers = _told_apart(found.numbers)
     for role, values in labels.items():
         name, values = named_values(role, values, data)
         if is_frame(values) or isinstance(values, str | bytes) or not isinstance(values, Iterable):
