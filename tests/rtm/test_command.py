@@ -1,4 +1,6 @@
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -108,3 +110,11 @@ def test_shares_at_their_limits_read_plainly(cli):
     assert "almost nobody: 40 or above" in far
     changed = " ".join(cli("rtm", "case", *GROUP.split(), "x=150", "y=900").out.split())
     assert "over 99.99% (95% interval over 99.99%)" in changed
+
+
+def test_a_small_file_loads_only_what_its_question_needs():
+    code = "import sys; from sdline.cli.app import run; run(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", code, "rtm", *shlex.split(f"effect {FILE} --lowest 10%")]
+    loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
+    assert "sdline.rtm.treatment" in loaded
+    assert not loaded & {"scipy", "polars", "matplotlib", "sdline.rtm.shrinkage"}
