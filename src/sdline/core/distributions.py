@@ -6,7 +6,7 @@ go to SciPy where it is installed. As there, an argument outside the domain give
 
 import math
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from statistics import NormalDist
 from typing import Any
@@ -142,6 +142,7 @@ def _two_sided_p(t: float, df: float) -> float:
     return math.exp(_log_beta_tail(df / 2, 0.5, abs(t) / math.sqrt(df)))
 
 
+@lru_cache(maxsize=1024)
 def _t_beyond(p: float, df: float) -> float:
     """Newton's method on log p against log t. That curve is concave, so the method cannot stray."""
     if not (0 < p < 1 and df > 0):

@@ -135,8 +135,7 @@ class StreamedSums:
 
 def _gram(left: Floats, right: Floats) -> Floats:
     """`left @ right.T`, of the six terms. Equal products, as of a·ab and b·aa, are taken once."""
-    sums = np.array([left[i].dot(right[j]) for i, j in _FACTORS.values()])
-    return sums[_PLACES]
+    return np.take([left[i].dot(right[j]) for i, j in _FACTORS.values()], _PLACES)
 
 
 def _product(first: Floats, second: Floats) -> Floats:
