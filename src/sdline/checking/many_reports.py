@@ -10,8 +10,8 @@ from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.provenance import NO_PROVENANCE, Provenance
 from sdline.relations.intervals import Interval
-from sdline.relations.parsing import name_of, refuse_ambiguous_se
-from sdline.relations.spellings import NAMES
+from sdline.relations.parsing import refuse_ambiguous_se
+from sdline.relations.spellings import NAMES, name_of
 from sdline.sources.files import NO_OPTIONS, ReadOptions, Source
 from sdline.sources.forking import fork_safe
 from sdline.views.document import Document, Facts, Paragraph, Table
@@ -60,10 +60,10 @@ def _unused_name(column: str, taken: Container[str]) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class CheckedReports(Result):
-    """A check of each row of a file."""
+    """A check of each row of a file. Its frame has a row for each, with the verdict and ranges."""
 
     rows: tuple[CheckedRow, ...]
-    """In the file's order."""
+    """In the file's order. Each has its `row`, `cells`, `verdict`, `ranges` and `message`."""
     checked: tuple[str, ...]
     """The columns that were taken as givens."""
     carried: tuple[str, ...]
@@ -141,8 +141,14 @@ def check_file(
 ) -> CheckedReports:
     """Check each row of a file whose columns are named as givens are.
 
-    `shared` holds givens for every row that lacks its own, such as `ddof=1`. A row that cannot
-    be read is marked so, and does not stop the rest.
+    `source` is a path, or `InMemory` for text, and is read as `reading` says. `shared` holds givens
+    for every row that lacks its own, such as `ddof=1`. A row that cannot be read is marked so, and
+    does not stop the rest.
+
+    >>> from sdline import InMemory
+    >>> reports = check_file(InMemory("reports.csv", b"r,n,p\\n.28,50,.049\\n.28,50,.010"))
+    >>> [row.verdict for row in reports.rows]
+    ['no contradiction found', 'contradiction']
     """
     from sdline.checking.report_rows import ReportRows
     from sdline.sources.frames import refuse_frame

@@ -25,7 +25,6 @@ from sdline.relations.parsing import (
 )
 from sdline.relations.quantities import (
     BEYOND_THE_TABLE,
-    INTERVALS,
     NORMAL_CLOUD,
     P_VALUES,
     QUANTITIES,
@@ -45,29 +44,23 @@ _BETA_AS_R = Assumption(
 )
 # They follow from any report, but few readers want them.
 _MINOR = (
-    "sum_",
-    "sxx",
-    "syy",
-    "sxy",
-    "var_",
-    "cov",
-    "drawn_",
-    "ss",
-    "mse",
-    "f",
-    "sd_line_slope_ci",
+    *("sum_", "sxx", "syy", "sxy", "var_", "cov"),
+    *("ss", "mse", "f", "drawn_", "sd_line_slope_ci"),
 )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Check(Result):
-    """What a report's digits allow, and where they contradict each other."""
+    """What a report's digits allow, and where they contradict each other.
+
+    Finding no contradiction does not prove that the report is right.
+    """
 
     _givens: tuple[Given, ...] = field(repr=False)
     ranges: dict[str, Interval]
-    """Each holds every value that data behind the report could have."""
+    """By name, the lowest and highest value that data behind the report could have."""
     conflicts: tuple[DiagnosedConflict, ...] = ()
-    """Each is a smallest set of givens that cannot hold together."""
+    """Each is a smallest set of `givens` that clash, with a `message` and any likely `slips`."""
     set_aside: tuple[str, ...] = ()
     """The givens, one from each conflict, that the ranges do without."""
     findings: tuple[Finding, ...] = ()
@@ -127,7 +120,8 @@ def check(report: Pairs | None = None, /, **givens: Any) -> Check:
 
     Give them as text, since their digits matter: "0.80" says more than "0.8". n is exact, and
     `p="<.05"` is a bound. The SDs may divide by n or by n − 1, unless `ddof` is given.
-    `report` is a mapping, or a sentence such as "r(58) = .31, p = .016".
+    The names are those of `solve`. In place of keywords, `report` may be a mapping, a sentence
+    such as "r(58) = .31, p = .016", or a program's regression output.
 
     >>> low, high = check(r=".28", n=50).ranges["p"]
     >>> round(low, 3), round(high, 3)
@@ -230,11 +224,7 @@ def _findings(givens: list[Given], box: Box, level: float) -> Iterator[Finding]:
 
 
 def _in_words(name: str) -> str:
-    interval, _, end = name.rpartition("_")
-    if interval in INTERVALS:
-        meaning = f"{end} end of {INTERVALS[interval][0]}"
-    else:
-        meaning = QUANTITIES[name].meaning if name in QUANTITIES else name
+    meaning = QUANTITIES[name].meaning if name in QUANTITIES else name
     return meaning.format(x="x", y="y").removeprefix("the ")
 
 

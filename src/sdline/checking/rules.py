@@ -11,7 +11,7 @@ from sdline.relations import intervals
 from sdline.relations.expressions import EITHER_SIGN, Expr
 from sdline.relations.intervals import FUNCTIONS, Interval
 from sdline.relations.quantities import FIVE, OF_CHANGE, SETTINGS, ends
-from sdline.relations.relation import Band, Form
+from sdline.relations.relation import Band, Form, band_of
 from sdline.relations.table import RELATIONS, inference
 
 Box: TypeAlias = dict[str, Interval]
@@ -151,8 +151,7 @@ def _in_order(rules: tuple[Rule, ...], known: set[str]) -> tuple[Rule, ...]:
 
 @lru_cache(maxsize=8192)
 def plan_for(given: frozenset[str]) -> Plan:
-    above, below = "y_above" in given, "y_below" in given
-    band = "between" if above and below else "above" if above else "below"
+    band = band_of(given) or "below"
     known = {*given, *SETTINGS}
     scope = next((names for names in (_USUAL, _WITH_INTERVAL) if given <= names), None)
     unasked = () if given & BEFORE_AND_AFTER else BEFORE_AND_AFTER | {"t_change"}

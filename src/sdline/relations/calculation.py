@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
 from sdline.core import formulas
 from sdline.core.formulas import Value
 from sdline.relations.expressions import OPERATORS, Expr, symbol
@@ -71,7 +69,7 @@ class Calculation:
         """Where values are arrays, for the unit `at` that place."""
         steps = []
         for title, reason, lines in self._steps:
-            is_own = whose and any(np.ndim(self.values[name]) for name in lines)
+            is_own = whose and any(_is_array(self.values[name]) for name in lines)
             equations = [each for line in lines.items() for each in self._equations(*line, at)]
             steps.append(WorkedStep(f"{title} for {whose}" if is_own else title, equations, reason))
         return Working(steps)
@@ -80,7 +78,7 @@ class Calculation:
         def shown(leaf: str) -> str:
             if (value := self.values.get(leaf)) is None:
                 return leaf
-            value = float(value[at] if np.ndim(value) else value)
+            value = float(value[at] if _is_array(value) else value)
             digits = numbers.digits_for(value, self._spreads.get(leaf, 0), _DIGITS)
             return number(value, max(_DIGITS, digits))
 
@@ -93,6 +91,10 @@ class Calculation:
             return [whole]
         left, in_symbols, *in_numbers = sides
         return [_equation(left, in_symbols), _equation(left, *in_numbers)]
+
+
+def _is_array(value: Value) -> bool:
+    return bool(getattr(value, "ndim", 0))
 
 
 def _side(formula: Expr, leaf: Callable[[str], str]) -> tuple[str, str]:

@@ -15,8 +15,7 @@ from sdline.relations import equations, intervals
 from sdline.relations.intervals import INF, Interval
 from sdline.relations.quantities import INTERVALS, P_VALUES, QUANTITIES, SETTINGS, ends
 from sdline.relations.sentences import Statements, read_statements
-from sdline.relations.spellings import divides_by_n, letters_of_line
-from sdline.relations.spellings import name_of as name_of
+from sdline.relations.spellings import divides_by_n, letters_of_line, name_of
 from sdline.relations.units import NO_UNITS, Units, shared_units, split_unit
 
 Pairs: TypeAlias = str | Mapping[str, Any] | Iterable[str | tuple[str, Any]]

@@ -1,5 +1,6 @@
 """What a relation is: one equation, its reason, and the forms in which it is solved."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -7,6 +8,12 @@ from sdline.relations.expressions import EITHER_SIGN, Expr, isolate, symbol
 from sdline.relations.quantities import QUANTITIES
 
 Band: TypeAlias = Literal["above", "below", "between"]
+"""Where the values of y lie whose share is asked for."""
+
+
+def band_of(names: Container[str]) -> Band | None:
+    above, below = "y_above" in names, "y_below" in names
+    return "between" if above and below else "above" if above else "below" if below else None
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -19,7 +19,7 @@ from sdline.relations.quantities import (
     VOCABULARY,
     ends,
 )
-from sdline.relations.relation import Band
+from sdline.relations.relation import band_of
 from sdline.relations.routes import ROUTES
 from sdline.relations.style import to_type
 from sdline.solver.asking import LINES, TOPICS, runs_back
@@ -121,37 +121,30 @@ def also(
     meant = {"spread": spread, "r_squared": ["r_squared"] * ("slope" in known)}
     meant |= {f"sd_{v}": [f"sd_{v}"] * has(f"sum_{v}{v}") for v in "xy"}
     wants_both = course.lines == ("y_on_x", "x_on_y") or (not course.name and has("sum_yy", "syy"))
-    names = [
-        *["line"] * ("predicted_x" not in answers or "predicted_y" in answers or wants_both),
-        *["line_x_on_y"] * ("predicted_x" in answers or has("slope_x_on_y") or wants_both),
-        *["slope"] * (has("slope_x_on_y") and "intercept" not in known),
-        *["slope_x_on_y"] * (wants_both and "intercept_x_on_y" not in known),
-        *["predicted_y"] * ("share_in_strip" in answers),
-        *(name for name in _RAW_SUMS if sum(map(has, _RAW_SUMS)) == len(_RAW_SUMS) - 1),
-        *(name for name in ("var_x", "var_y") if has("var_x", "var_y")),
-        *(each for name in course.also for each in meant.get(name, [name])),
-        *["slope_ci"] * (has("level") and not has("x")),
-        *["slope_se"] * has("sse", "residual_sd", "slope_ci"),
+    backward = "predicted_x" in answers
+    wanted = [
+        ("line", not backward or "predicted_y" in answers or wants_both),
+        ("line_x_on_y", backward or has("slope_x_on_y") or wants_both),
+        ("slope", has("slope_x_on_y") and "intercept" not in known),
+        ("slope_x_on_y", wants_both and "intercept_x_on_y" not in known),
+        ("predicted_y", "share_in_strip" in answers),
+        *((name, sum(map(has, _RAW_SUMS)) == len(_RAW_SUMS) - 1) for name in _RAW_SUMS),
+        *((name, has("var_x", "var_y")) for name in ("var_x", "var_y")),
+        *((each, True) for name in course.also for each in meant.get(name, [name])),
+        ("slope_ci", has("level") and not has("x")),
+        ("slope_se", has("sse", "residual_sd", "slope_ci")),
     ]
-    parts = {name: TOPICS.get(name, (name,)) for name in names}
-    # These were given only inside the lists or the equations.
-    read_off = ["n"] * has("xs") + ["slope", "slope_x_on_y"] * (
-        {"line", "slope", "slope_x_on_y"} <= {*given}
-    )
-    if (
-        "line" in names
-        and not has("line")
-        and "line" not in answers
-        and {*parts["line"]} <= {*known}
-    ):
-        read_off += ["line"] * ({*parts["line"]} <= {*given, *answers})
-    return tuple(
-        name for name in read_off if name in (*known, "line") and name not in answers
-    ) + tuple(
-        name
-        for name in parts
-        if {*parts[name]} <= {*known} and not {*parts[name]} <= {*given, *answers}
-    )
+    parts = {name: {*TOPICS.get(name, [name])} for name, is_wanted in wanted if is_wanted}
+    follows = {name: part for name, part in parts.items() if part <= {*known}}
+    news = [name for name, part in follows.items() if not part <= {*given, *answers}]
+    # These were given, but only inside the lists or the equations, or in pieces.
+    read_off = ["n"] if has("xs") else []
+    if {"line", "slope", "slope_x_on_y"} <= {*given}:
+        read_off += ["slope", "slope_x_on_y"]
+    read_off = [name for name in read_off if name in known]
+    if "line" in follows and "line" not in news and not has("line"):
+        read_off.append("line")
+    return (*(name for name in read_off if name not in answers), *news)
 
 
 def on_the_way(course: Course) -> tuple[str, ...]:
@@ -213,12 +206,8 @@ def _main_results(given: Collection[str], known: Collection[str]) -> tuple[str, 
 
 def _follows(cases: Sequence[Derivation], more: Sequence[str]) -> dict[str, Decimal]:
     """What is known in every case once `more` are given too."""
-    first, *others = (would_follow(found, more, _band(found, more)) for found in cases)
+    first, *others = (would_follow(found, more, found.band or band_of(more)) for found in cases)
     return {name: value for name, value in first.items() if all(name in each for each in others)}
-
-
-def _band(found: Derivation, more: Sequence[str]) -> Band | None:
-    return found.band or ("above" if "y_above" in more else "below" if "y_below" in more else None)
 
 
 def unlocks(given: Collection[str], cases: Sequence[Derivation]) -> dict[str, tuple[str, ...]]:
@@ -255,7 +244,7 @@ def lacking(name: str, cases: Sequence[Derivation]) -> Finding:
     defined = _follows(cases, usual)
 
     def in_general(more: Sequence[str]) -> bool:
-        return wanted in {*more, *general_routes(known | set(more), _band(cases[0], more))}
+        return wanted in {*more, *general_routes(known | set(more), cases[0].band or band_of(more))}
 
     def yields(more: Sequence[str]) -> bool:
         return in_general(more) and wanted in _follows(cases, more)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sdline.core.findings import Finding
 from sdline.line.defaults import USUAL_SDS
@@ -12,24 +12,21 @@ from sdline.relations.arithmetic import decimal, quoted, subtract
 from sdline.relations.conflicts import Conflict
 from sdline.relations.derivation import Derivation, same
 from sdline.relations.parsing import Assumption
-from sdline.relations.quantities import (
-    FIVE,
-    NORMAL_CLOUD,
-    SETTINGS,
-    VOCABULARY,
-    ends,
-)
+from sdline.relations.quantities import FIVE, NORMAL_CLOUD, SETTINGS, VOCABULARY, ends
 from sdline.relations.steps import Step, distinct
 from sdline.relations.style import to_type
 from sdline.relations.working import Labels
 from sdline.solver import advice, topics
 from sdline.solver.cases import Case
-from sdline.solver.marking import Mark
 from sdline.solver.problem import Problem, is_of_one_case
 from sdline.solver.solution import Solution, reported
 
-_Said = TypeVar("_Said", Finding, Conflict, Mark)
-_RUNS_ON, _LARGEST_DENOMINATOR, _LARGEST_NUMERATOR = 50, 999, 10_000
+if TYPE_CHECKING:
+    from sdline.solver.marking import Mark
+
+_Said = TypeVar("_Said", Finding, Conflict, "Mark")
+_DIGITS_OF_RECURRING = 50  # of the 60 that the solver keeps
+_LARGEST_DENOMINATOR, _LARGEST_NUMERATOR = 999, 10_000
 _NORMAL_CLOUD = Finding(
     "normal_cloud",
     "Percentiles and shares assume a normal cloud: oval, with the same spread in every strip.",
@@ -112,8 +109,7 @@ def solution_of(
     findings += _cautions(solution)
     if not (problem.clashes or cases[0].too_rounded):
         findings += _shortfalls(solution, problem, cases, known)
-        needed = [*(FIVE[:4] if solution.sd_y == 0 else FIVE)]
-        if (is_open or start.all) and summary is None and not {*needed} <= {*known}:
+        if (is_open or start.all) and not {*_summaries_needed(values)} <= {*known}:
             findings.append(advice.hint(gains, [case.found for case in cases]))
     return replace(solution, findings=tuple(_said(start, each) for each in dict.fromkeys(findings)))
 
@@ -128,7 +124,7 @@ def _fractions(problem: Problem, found: Derivation, names: Iterable[str]) -> dic
     fractions = {}
     for name in names:
         value = found.values[name]
-        if len(value.as_tuple().digits) < _RUNS_ON or abs(value.adjusted()) > 3:
+        if len(value.as_tuple().digits) < _DIGITS_OF_RECURRING or abs(value.adjusted()) > 3:
             continue
         near = Fraction(value).limit_denominator(_LARGEST_DENOMINATOR)
         is_simple = 10**10 % near.denominator and abs(near.numerator) < _LARGEST_NUMERATOR
@@ -139,8 +135,13 @@ def _fractions(problem: Problem, found: Derivation, names: Iterable[str]) -> dic
     return fractions
 
 
+def _summaries_needed(values: Mapping[str, Any]) -> Sequence[str]:
+    """A constant y has no r."""
+    return FIVE[:4] if values.get("sd_y") == 0 else FIVE
+
+
 def _summary(values: Mapping[str, Any], labels: Labels) -> Summary | None:
-    if not all(name in values for name in (FIVE[:4] if values.get("sd_y") == 0 else FIVE)):
+    if not all(name in values for name in _summaries_needed(values)):
         return None
     numbers: dict[str, Any] = {name: values.get(name) for name in (*FIVE, "n", *SETTINGS)}
     return Summary(**numbers, **asdict(labels))
@@ -148,8 +149,10 @@ def _summary(values: Mapping[str, Any], labels: Labels) -> Summary | None:
 
 def _with_summary(values: dict[str, Any], summary: Summary) -> dict[str, Any]:
     """With what only a summary gives: p on an exact line, and the intervals for x at a given y."""
+    if not summary.n:
+        return values
     more = summary.quantities()
-    if summary.n and summary.r is not None and "y" in values and "x" not in values:
+    if summary.r is not None and "y" in values and "x" not in values:
         more |= summary.predict_x(values["y"]).quantities()
     return {name: value for name, value in more.items() if value is not None} | values
 

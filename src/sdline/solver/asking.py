@@ -79,14 +79,14 @@ _QUOTED = {
     "critical_t": r"t ?\*|t_?star|critical_t|t_?crit(?:ical)?",
 }
 _COEFFICIENT = r"[-+−]?(?:\d+\.?\d*|\.\d+)(?:/\d+)?"
+_UNKNOWN, _OTHER = "(?P<unknown>[abckmpqαβ])", "(?!(?P=v))[xy]"
 _HALF_KNOWN = tuple(
-    re.compile(rf"(?P<v>[xyŷ])={form}".format(u="(?!(?P=v))[xy]"))
-    for letter in ["[abckmpqαβ]"]
+    rf"(?P<v>[xyŷ])={form}"
     for form in (
-        rf"(?P<unknown>{letter})(?=[-+−])(?P<slope>{_COEFFICIENT})\*?{{u}}",
-        rf"(?P<slope>{_COEFFICIENT})\*?{{u}}\+(?P<unknown>{letter})",
-        rf"(?P<intercept>{_COEFFICIENT})\+(?P<unknown>{letter})\*?{{u}}",
-        rf"(?P<unknown>{letter})\*?{{u}}(?=[-+−])(?P<intercept>{_COEFFICIENT})",
+        rf"{_UNKNOWN}(?=[-+−])(?P<slope>{_COEFFICIENT})\*?{_OTHER}",
+        rf"(?P<slope>{_COEFFICIENT})\*?{_OTHER}\+{_UNKNOWN}",
+        rf"(?P<intercept>{_COEFFICIENT})\+{_UNKNOWN}\*?{_OTHER}",
+        rf"{_UNKNOWN}\*?{_OTHER}(?=[-+−])(?P<intercept>{_COEFFICIENT})",
     )
 )
 REGRESSION = re.compile(r"(?:line[ _](?:of[ _])?)?(.+?)[ _]on[ _](.+)")
@@ -126,7 +126,8 @@ def without_unknowns(items: Iterable[Any]) -> tuple[list[Any], dict[str, str]]:
     rest, unknowns = [], {}
     for item in items:
         text = item.replace(" ", "").lower().removeprefix("line=") if isinstance(item, str) else ""
-        if line := next(filter(None, (form.fullmatch(text) for form in _HALF_KNOWN)), None):
+        forms = _HALF_KNOWN if re.match("[xyŷ]=.*[xy]", text) else ()
+        if line := next(filter(None, (re.fullmatch(form, text) for form in forms)), None):
             known, unknown = TOPICS["line"][:: 1 if "slope" in line.groupdict() else -1]
             which = "_x_on_y" * (line["v"] == "x")
             unknowns[line["unknown"]] = unknown + which

@@ -6,12 +6,12 @@ from dataclasses import dataclass, fields, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from sdline.core.errors import SdlineError
 from sdline.line.summary import Summary
 from sdline.relations.arithmetic import decimal, quoted
-from sdline.relations.derivation import Derivation, Premise, Source, derive
+from sdline.relations.derivation import Derivation, Premise, Source
 from sdline.relations.equations import read_rescaling
 from sdline.relations.parsing import Pairs, typed_number
 from sdline.relations.quantities import FIVE
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 Point: TypeAlias = str | Sequence[Any]
 """(3, 4), or "3,4"."""
+_Exact: TypeAlias = tuple[Decimal, Decimal]
 Operation: TypeAlias = Callable[..., dict[str, Premise]]
 
 _MOST_CHANGES = 20
@@ -29,19 +30,29 @@ _MOST_CHANGES = 20
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Changes:
-    """What to do to the sample before solving, in the order of these fields."""
+    """What `solve` does to the sample before solving, in the order of these fields.
+
+    >>> from sdline import solve
+    >>> solve(n=3, mean_x=2, mean_y=5, changes=Changes(add_point=[(6, 9)])).mean_x
+    3.0
+    """
 
     correct_point: Sequence[str | tuple[Point, Point]] = ()
-    """Each is (wrong, right), or "3,4:3,5"."""
+    """Points to put right, each as (wrong, right) or as "3,40:3,4"."""
     remove_point: Sequence[Point] = ()
+    """Points to take out, each as (3, 4) or as "3,4"."""
     add_point: Sequence[Point] = ()
+    """Points to put in."""
     pool: Sequence[Summary | Pairs] = ()
-    """Further samples, as summaries or as givens."""
+    """Further samples to pool with, as summaries or as givens."""
     rescale_x: str | float | None = None
     """The new x, such as "1.8x+32", or a factor."""
     rescale_y: str | float | None = None
+    """The new y."""
     swap: bool = False
+    """Whether x and y change places."""
     standardize: bool = False
+    """Whether both become z-scores."""
 
     def redefines(self, v: str) -> bool:
         """Whether x, or y, is in another unit afterwards."""
@@ -63,10 +74,7 @@ class Changes:
             return None
         points = [*zip(sample.xs, sample.ys, strict=True)]
         done = []
-        for source, phrase, operation in self.operations(lambda _: derive({}, None)):
-            given = cast("partial[Any]", operation).keywords
-            old = given["point"] if given.get("removed") else given.get("wrong")
-            new = None if given.get("removed") else given.get("right") or given["point"]
+        for source, phrase, old, new in self._point_edits():
             place = len(points)
             if old:
                 if (exact := (Fraction(old[0]), Fraction(old[1]))) not in points:
@@ -94,22 +102,14 @@ class Changes:
         rest = replace(self, **dict.fromkeys(f"rescale_{v}" for v in named))  # type: ignore[arg-type]
         return {} if rest._has_any() else named
 
-    def operations(
-        self, solved: Callable[[Pairs], Derivation]
-    ) -> list[tuple[Source, str, Operation]]:
-        """Each with what to call it in a conflict, and a phrase that says what was done."""
+    def _point_edits(self) -> Iterator[tuple[Source, str, _Exact | None, _Exact | None]]:
+        """Each with the point that it takes out, and the one that it puts in."""
         count = sum(map(len, (self.correct_point, self.remove_point, self.add_point, self.pool)))
         if count > _MOST_CHANGES:
             raise SdlineError(
                 f"{count} changes are asked for; the limit is {_MOST_CHANGES}. "
                 "For more, fit the points afresh."
             )
-        return list(self._each(solved))
-
-    def _each(
-        self, solved: Callable[[Pairs], Derivation]
-    ) -> Iterator[tuple[Source, str, Operation]]:
-        operation: Operation
         for pair in self.correct_point:
             both = pair.replace("->", ":").split(":") if isinstance(pair, str) else pair
             if len(both) != 2:
@@ -120,13 +120,26 @@ class Changes:
                 )
             wrong, right = (_point("correct_point", point) for point in both)
             text = f"{_shown(wrong)} to {_shown(right)}"
-            operation = partial(changes.corrected, wrong=wrong, right=right)
-            yield Source("correct_point", text), f"correcting the point {text}", operation
-        for name, verb in (("remove_point", "removing"), ("add_point", "adding")):
-            for typed in getattr(self, name):
-                point = _point(name, typed)
-                operation = partial(changes.with_point, point=point, removed=verb == "removing")
-                yield Source(name, _shown(point)), f"{verb} the point {_shown(point)}", operation
+            yield Source("correct_point", text), f"correcting the point {text}", wrong, right
+        for old in (_point("remove_point", point) for point in self.remove_point):
+            yield (
+                Source("remove_point", _shown(old)),
+                f"removing the point {_shown(old)}",
+                old,
+                None,
+            )
+        for new in (_point("add_point", point) for point in self.add_point):
+            yield Source("add_point", _shown(new)), f"adding the point {_shown(new)}", None, new
+
+    def operations(
+        self, solved: Callable[[Pairs], Derivation]
+    ) -> Iterator[tuple[Source, str, Operation]]:
+        """Each with what to call it in a conflict, and a phrase that says what was done."""
+        for source, phrase, old, new in self._point_edits():
+            if old and new:
+                yield source, phrase, partial(changes.corrected, wrong=old, right=new)
+            elif point := old or new:
+                yield source, phrase, partial(changes.with_point, point=point, removed=not new)
         for other in self.pool:
             second = solved(givens_of(other) if isinstance(other, Summary) else other)
             phrase = f"pooling with a sample of {quoted(second.values.get('n', 0))}"
@@ -157,7 +170,7 @@ def givens_of(summary: Summary) -> Mapping[str, Any]:
     return {name: getattr(summary, name) for name in (*FIVE, "n", "ddof")}
 
 
-def _point(name: str, point: Point) -> tuple[Decimal, Decimal]:
+def _point(name: str, point: Point) -> _Exact:
     parts = point.strip("()[] ").split(",") if isinstance(point, str) else point
     if not hasattr(parts, "__len__") or len(parts) != 2:
         raise SdlineError(f"{name} holds {point!r}; give a point as x,y, like 3,4.", about=name)
@@ -165,7 +178,7 @@ def _point(name: str, point: Point) -> tuple[Decimal, Decimal]:
     return x, y
 
 
-def _shown(point: tuple[Decimal, Decimal]) -> str:
+def _shown(point: _Exact) -> str:
     return f"({quoted(point[0], 15)}, {quoted(point[1], 15)})"
 
 

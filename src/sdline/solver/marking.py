@@ -4,25 +4,22 @@ An answer is compared with the truth, with what each classic slip gives, and wit
 method gives when its steps are rounded or read from a printed table.
 """
 
-import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache, partial
 from itertools import islice, product
 from typing import Any, NamedTuple
 
-from sdline.core import formulas, options
-from sdline.core.errors import SdlineError
+from sdline.core import options
 from sdline.core.typed import Typed
 from sdline.relations.arithmetic import DECIMALS, decimal, subtract
 from sdline.relations.derivation import Derivation, derive, forms_for, same
-from sdline.relations.equations import read_equations
-from sdline.relations.expressions import EITHER_SIGN, Expr, Functions, symbol
+from sdline.relations.expressions import EITHER_SIGN, Functions
 from sdline.relations.quantities import QUANTITIES
-from sdline.relations.relation import Form, q
+from sdline.relations.relation import Form
+from sdline.solver.learners_slips import SIGN_LOST, SLIPS
 
-_SIGN_LOST = "A sign seems to be lost on the way."
 _CLOSE = Decimal("0.02")
 _TOO_COARSE = Decimal("0.1")  # 1 is 0.53 to the nearest whole number, but is no answer
 _HALF_A_POINT = Decimal("0.005")
@@ -58,125 +55,6 @@ class Mark:
         return asdict(self)
 
 
-class _Slip(NamedTuple):
-    """A learner who makes this slip takes `quantity` to be `instead`."""
-
-    quantity: Expr
-    instead: Expr
-    kind: str
-    message: str
-
-
-_UPSIDE_DOWN = "The SDs look upside down: "
-_NO_R = "r seems to be forgotten, so this is the SD line and not the regression line."
-_NO_R_IN_SPREAD = "r seems to be forgotten: about the line, the spread is less than sd_y."
-_NO_SDS = "The SDs seem to be forgotten: r is the slope only in z-scores."
-_NO_ROOT = "The square root of 1 − r² seems to be forgotten."
-_VARIANCE = "A variance seems to stand where an SD should: take its square root."
-_NOT_THE_SD_LINE = "This is the regression line; the SD line has no r in it."
-_NOT_AS_DRAWN = "This is x per y. Drawn with x across, the slope is 1 over it."
-_BACKWARD = "This predicts x from y. To find the x that predicts this y, solve the line of y on x."
-_ADDED = "A sign seems to be lost: subtract slope × mean_x."
-_SIGNED = (
-    q.r,
-    q.slope,
-    q.slope_x_on_y,
-    q.intercept,
-    q.z_x,
-    q.z_y,
-    q.predicted_z_y,
-    q.predicted_z_x,
-)
-
-
-def _in_predicting(v: str, u: str, slope: Expr, other: Expr, ratio: Expr) -> Iterator[_Slip]:
-    """The variable `v` from the variable `u`, where `ratio` is the SD of v over that of u."""
-    z, predicted_z, sd, var = map(symbol, (f"z_{u}", f"predicted_z_{v}", f"sd_{v}", f"var_{v}"))
-    inverted = (
-        f"The line looks inverted: the line of {u} on {v} was solved for {v}, but predicting {v} "
-        f"takes the line of {v} on {u}."
-    )
-    yield _Slip(slope, q.r / ratio, "sds_upside_down", f"{_UPSIDE_DOWN}sd_{v} goes on top.")
-    for quantity, without_r, over_r in ((slope, ratio, 1 / other), (predicted_z, z, z / q.r)):
-        yield _Slip(quantity, without_r, "r_forgotten", _NO_R)
-        yield _Slip(quantity, q.sign_r * without_r, "sd_line_used", _NO_R)
-        yield _Slip(quantity, over_r, "line_inverted", inverted)
-    yield _Slip(slope, q.r_squared * ratio, "r_squared_for_r", "r² seems to stand where r should.")
-    yield _Slip(slope, q.r, "sds_forgotten", _NO_SDS)
-    yield _Slip(sd, var, "variance_for_sd", _VARIANCE)
-
-
-def _slips() -> Iterator[_Slip]:
-    yield from _in_predicting("y", "x", q.slope, q.slope_x_on_y, q.sd_ratio)
-    yield from _in_predicting("x", "y", q.slope_x_on_y, q.slope, 1 / q.sd_ratio)
-    r_is, y_on_top = f"{_UPSIDE_DOWN}r is slope × sd_x / sd_y.", f"{_UPSIDE_DOWN}sd_y goes on top."
-    x_from_y = formulas.height(q.slope_x_on_y, q.predicted_y - q.mean_y, q.mean_x)
-    no_intercept = "The intercept seems to be forgotten."
-    yield _Slip(q.r, q.slope * q.sd_ratio, "sds_upside_down", r_is)
-    yield _Slip(q.r, q.r_squared, "r_squared_for_r", "This is r²: take its square root.")
-    yield _Slip(q.r_squared, abs(q.r), "r_squared_for_r", "This is r: square it.")
-    yield _Slip(q.sd_y, q.slope * q.sd_x, "r_forgotten", "r seems to be forgotten.")
-    yield _Slip(q.sd_x, q.sd_y / q.slope, "r_forgotten", "r seems to be forgotten.")
-    yield _Slip(q.sd_line_slope, q.sign_r / q.sd_ratio, "sds_upside_down", y_on_top)
-    yield _Slip(q.sd_line_slope, q.slope, "wrong_line", _NOT_THE_SD_LINE)
-    yield _Slip(q.sd_line_y, q.predicted_y, "wrong_line", _NOT_THE_SD_LINE)
-    yield _Slip(q.drawn_slope_x_on_y, q.slope_x_on_y, "line_inverted", _NOT_AS_DRAWN)
-    yield _Slip(q.x, x_from_y, "wrong_line", _BACKWARD)
-    yield _Slip(q.predicted_y, q.slope * q.x, "intercept_forgotten", no_intercept)
-    yield _Slip(q.intercept, q.mean_y + q.slope * q.mean_x, "sign_lost", _ADDED)
-    yield _Slip(q.rms_error, q.sd_y * (1 - q.r_squared), "root_forgotten", _NO_ROOT)
-    yield _Slip(q.rms_error, q.sd_y, "r_forgotten", _NO_R_IN_SPREAD)
-    yield _Slip(q.predicted_percentile_y, q.percentile_x, "r_forgotten", _NO_R)
-    for share in (q.share_overall, q.share_in_strip):
-        yield _Slip(share, 1 - share, "wrong_tail", "This is the area on the other side.")
-    mixed = "One divisor seems to be n and another n − 1: the covariance and SDs must share one."
-    yield _Slip(q.cov, q.sxy / (q.n - 1 + q.ddof), "other_divisor", mixed)
-    for divisor in (q.n, q.n - 1):
-        wrong = formulas.sqrt(q.sse / divisor)
-        yield _Slip(q.residual_sd, wrong, "other_divisor", "The residual SD divides by n − 2.")
-    for quantity in _SIGNED:
-        yield _Slip(quantity, -quantity, "sign_lost", _SIGN_LOST)
-
-
-_SLIPS = tuple(_slips())
-
-
-def is_rearranged_line(answer: object) -> bool:
-    """Whether a number stands left of the equals sign, as it cannot in NAME=VALUE.
-
-    >>> [is_rearranged_line(each) for each in ("mass - 9 = 2 length", "r^2 = 0.5", "b1=2")]
-    [True, False, False]
-    """
-    return isinstance(answer, str) and bool(re.match(r"[^=]*(?<![\w^])\d[^=]*=[^=]+$", answer))
-
-
-def coefficients(
-    equation: str, name_x: str = "x", name_y: str = "y", find: Collection[str] = ()
-) -> dict[str, Typed]:
-    """The slope and the intercept of an answer that is a line, each as fine as its digits.
-
-    It is the line of x on y if `find` asks for that, or else if x stands alone on the left.
-
-    >>> {name: each.text for name, each in coefficients("y - 9 = 0.53(x - 30)").items()}
-    {'slope': '0.53', 'intercept': '-6.9'}
-    """
-    [line], _ = read_equations([equation], name_x, name_y)
-    asked = {name.endswith("_x_on_y") for name in find if name.startswith(("line", "slope"))}
-    of_x = asked.pop() if len(asked) == 1 else line.subject == "x"
-    if not (line.terms.x if of_x else line.terms.y):
-        missing = name_x if of_x else name_y
-        raise SdlineError(f"The answer {equation!r} has no {missing} in it.", about="answer")
-    prefix = "sd_line_" * ("sd_line" in find and not asked and not of_x)
-    # The 7 of y = 2x − 7 may be rounded, but not the point of y = 9 + 2(x − 30).
-    both = line.coefficients("x" if of_x else "y", whole_is_exact="(" in line.tokens)
-    return {
-        f"{prefix}{name}{'_x_on_y' * of_x}": Typed(
-            f"{float(value):.10g}", value, max(abs(end - value) for end in (value, *ends))
-        )
-        for name, (value, *ends) in zip(("slope", "intercept"), both, strict=True)
-    }
-
-
 def mark(name: str, answer: Typed, cases: Sequence[Derivation]) -> Mark:
     """Right means equal, to the digits typed, to the truth or to what a sound method gives."""
     known = [case for case in cases if name in case.values]
@@ -201,7 +79,7 @@ def mark(name: str, answer: Typed, cases: Sequence[Derivation]) -> Mark:
     elif allowed := _allowance(found, reading):
         return replace(right, allowed=allowed, message=_ALLOWED[allowed])
     elif fits(-truth):
-        kind, message = "sign_lost", _SIGN_LOST
+        kind, message = "sign_lost", SIGN_LOST
     elif reading.off(truth) <= _CLOSE * abs(truth) or any(map(fits, _rounded_early(found, name))):
         kind = "rounded_early"
         message = "This looks like rounding too early: keep more digits until the last step."
@@ -380,7 +258,7 @@ def _slipped(found: Derivation, name: str) -> Iterator[tuple[Decimal, str, str]]
     yield from _by_other_divisor(found, name)
     routes = list(_routes(found, name))
     rises = name.startswith("predicted") and found.values.get("r", 0) > 0
-    for slip in _SLIPS:
+    for slip in SLIPS:
         taken, kind = str(slip.quantity), slip.kind
         if kind == "r_forgotten" and rises and taken.startswith(("slope", "predicted")):
             kind = "sd_line_used"  # with a positive r, the two give the same prediction

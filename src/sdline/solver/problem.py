@@ -13,7 +13,7 @@ from sdline.relations.conflicts import smallest_clash
 from sdline.relations.derivation import Derivation, Premise, Source, derive, same
 from sdline.relations.parsing import Pairs, read_givens
 from sdline.relations.quantities import NORMAL_CLOUD, SETTINGS, ends
-from sdline.relations.relation import Band
+from sdline.relations.relation import Band, band_of
 from sdline.relations.units import Units
 from sdline.solver.cases import Case, cases_of
 from sdline.solver.conflicts import Clash
@@ -45,9 +45,7 @@ class Problem:
 
     @property
     def band(self) -> Band | None:
-        named = {given.name for given in self.givens} | set(self.find)
-        above, below = "y_above" in named, "y_below" in named
-        return "between" if above and below else "above" if above else "below" if below else None
+        return band_of([*(given.name for given in self.givens), *self.find])
 
     def cases(self) -> list[Case]:
         """What the givens allow. Any that clash are set aside in `clashes`."""

@@ -10,15 +10,11 @@ from sdline.core.findings import Finding
 from sdline.line.questions import Answers
 from sdline.line.summary import Summary
 from sdline.relations.conflicts import Conflict
-from sdline.relations.quantities import (
-    P_VALUES,
-    VOCABULARY,
-)
+from sdline.relations.quantities import P_VALUES, VOCABULARY
 from sdline.relations.steps import Step
 from sdline.relations.style import PLAIN, Style
 from sdline.relations.working import NO_LABELS, Labels
-from sdline.solver import sidelines, wording
-from sdline.solver.marking import Mark
+from sdline.solver import extra_statistics, wording
 from sdline.solver.significance import Test
 from sdline.views import numbers
 from sdline.views.document import Document
@@ -27,6 +23,7 @@ from sdline.views.result import REPORT_TITLE, Result
 if TYPE_CHECKING:
     from fractions import Fraction
 
+    from sdline.solver.marking import Mark
     from sdline.solver.sample import Sample
     from sdline.views.figures.figure import Figure
 
@@ -35,20 +32,24 @@ _TWO_SIDED = Test()
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Solution(Result):
-    """Each name of the vocabulary is an attribute, which is None where it does not follow."""
+    """What `solve` returns: every quantity that follows from the givens, with the working.
+
+    Each name that can be given or asked for is an attribute, such as `slope` or `predicted_y`. It
+    is None where the givens do not fix it. `to_text(steps=True)` shows the working.
+    """
 
     values: Mapping[str, Any]
-    """What was given and what follows."""
+    """What was given and what follows, by name."""
     givens: tuple[str, ...]
     """The names that were given."""
     answers: tuple[str, ...]
     """The names that the answer shows and the steps lead to."""
     steps: tuple[Step, ...]
-    """The working, as data."""
+    """The working. Each step has a `quantity`, `formula`, `inputs`, `value` and `reason`."""
     summary: Summary | None = None
-    """Where both means, both SDs and r follow."""
+    """The three lines, if both means, both SDs and r follow."""
     conflicts: tuple[Conflict, ...] = ()
-    """Each is a smallest set of givens that cannot hold together."""
+    """Each is a smallest set of `givens` that cannot hold together, with a `message`."""
     alternatives: tuple[Mapping[str, Any], ...] = ()
     """Where the givens allow several answers, such as ±r: the values that differ, for each."""
     unlocks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -62,15 +63,15 @@ class Solution(Result):
     also: tuple[str, ...] = ()
     """What the other parts of such a question tend to ask for. It is shown with no working."""
     all: bool = False
-    """Whether the other usual results follow them."""
+    """Whether the other usual results follow the answer."""
     stated: tuple[str, ...] = ()
     """The quantities that were given, with an equation's coefficients."""
     fractions: "Mapping[str, Fraction]" = field(default_factory=dict)
     """Each answer that is a simple fraction of exact givens, and that a decimal would round."""
     style: Style = PLAIN
     """The course, the divisor and the digits that the answer is written for."""
-    marks: tuple[Mark, ...] = ()
-    """A verdict on each answer that was handed in."""
+    marks: "tuple[Mark, ...]" = ()
+    """For each answer handed in: its `name`, whether it is `correct`, and any `slip`."""
     changes: tuple[str, ...] = ()
     """What was done to the sample before solving, such as a point added."""
     edits: tuple[str, ...] = ()
@@ -94,7 +95,7 @@ class Solution(Result):
     robust_mean_ci = None
     """Always None, like `robust`."""
     further: Answers = Answers()  # noqa: RUF009
-    """To the questions of `Summary.asking`."""
+    """The answers for `error_ratio`, `test_slope` and `calibrate`, which are also attributes."""
 
     @property
     def sample(self) -> "Sample | None":
@@ -112,16 +113,16 @@ class Solution(Result):
         return None if self.summary is None else self.summary.sd_line_intercept_ci
 
     @cached_property
-    def _sidelines(self) -> Mapping[str, Any]:
-        return sidelines.values(self)
+    def _extra_statistics(self) -> Mapping[str, Any]:
+        return extra_statistics.values(self)
 
     def __getattr__(self, name: str) -> Any:
         if name in vars(self).get("further", Answers()).values:
             return self.further.values[name]
         if name in VOCABULARY:
             return self.values.get(name, self.several.get(name))
-        if name in sidelines.KEYS:
-            return self._sidelines[name]
+        if name in extra_statistics.KEYS:
+            return self._extra_statistics[name]
         raise AttributeError(f"A solution has no {name!r}")
 
     def __repr__(self) -> str:
@@ -132,7 +133,7 @@ class Solution(Result):
     def quantities(self) -> dict[str, Any]:
         return {
             **{name: getattr(self, name) for name in VOCABULARY},
-            **self._sidelines,
+            **self._extra_statistics,
             **self.further.values,
             "sd_line_intercept_ci": self.sd_line_intercept_ci,
             "residuals": self.residuals,
@@ -149,7 +150,7 @@ class Solution(Result):
         return wording.describe(self, steps=steps)
 
     def number(self, value: float, usual: int = numbers.DIGITS) -> str:
-        """To the significant figures that were asked for, if any were."""
+        """A number as text, to the significant figures that were asked for, if any were."""
         digits = self.style.digits
         return numbers.significant(value, digits) if digits else numbers.number(value, usual)
 

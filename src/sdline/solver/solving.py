@@ -1,7 +1,7 @@
 """`solve`: all that follows from whatever is known."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -24,15 +24,9 @@ from sdline.relations.parsing import (
     items_of,
     read_givens,
     typed_number,
-    typed_with_unit,
 )
-from sdline.relations.quantities import (
-    INTERVALS,
-    P_VALUES,
-    SETTINGS,
-)
+from sdline.relations.quantities import P_VALUES, SETTINGS
 from sdline.relations.routes import ROUTES, rerouted, route_named
-from sdline.relations.sentences import read_statements
 from sdline.relations.steps import distinct
 from sdline.relations.style import Style
 from sdline.relations.working import Labels, swapped
@@ -40,7 +34,6 @@ from sdline.solver import asking
 from sdline.solver.answering import solution_of
 from sdline.solver.conflicts import Clash
 from sdline.solver.editing import NO_CHANGES, Changes
-from sdline.solver.marking import coefficients, is_rearranged_line, mark
 from sdline.solver.premises import line_roles, premises_of, with_premises, with_r_from_z_scores
 from sdline.solver.problem import Problem, is_of_one_case
 from sdline.solver.question import Question, read_question
@@ -115,20 +108,23 @@ def solve(
 ) -> Solution:
     """The answer to a question, and all else that follows from its givens.
 
-    The givens are numbers or text, as keywords or in a mapping.
+    Give what is known as keywords, such as `mean_x=30, sd_x=4, r=0.85`. `givens` may hold the same
+    as a mapping or as text: a sentence such as "b = 0.53, SE = 0.07, N = 50", equations, a small
+    table, or a program's regression output. Givens that contradict each other raise no error, but
+    are reported in the solution's `conflicts`.
 
-    They may also be text: a sentence such as "b = 0.53, SE = 0.07, N = 50", equations, a small
-    table, or a program's regression output. `find` narrows the answer and its steps, and `answer`
-    marks a learner's values. Givens that contradict each other are reported in `conflicts`.
-
-    Without `find`, the text answers what such givens ask for, and `all` adds the rest. A `course`
-    ("freedman", "ap", "alevel", "ib" or "cbse") sets the divisor, the notation, the lines and the
-    `route` of the working, such as "z_scores". `digits` is the answer's significant figures.
-
-    `tail` ("less", "greater" or "both") asks for a test, and `interpret` for the numbers' meaning.
-    `compare_line` is an equation to try on the points. `coded_x` and `coded_y`, such as
-    "(x-5)/10", say that the givens describe coded values. `error_ratio`, `test_slope` and
-    `calibrate` are as for `Summary.asking`.
+    - `find` names the quantities or topics to answer with, such as "r" or "line". By default the
+      text answers what such givens usually ask for, and `all` adds the rest.
+    - `answer` holds a learner's values or equation, to be marked.
+    - `changes` edits, pools or rescales the sample first.
+    - `course` ("freedman", "ap", "alevel", "ib" or "cbse") sets the divisor, the notation, the
+      lines and the `route` of the working ("z_scores", "sd_ratio", "centred_sums" or "covariance").
+    - `digits` is the number of significant figures in the text.
+    - `tail` ("less", "greater" or "both") asks for a test, and `interpret` for meanings in words.
+    - `compare_line` is an equation to try on the points.
+    - `coded_x` and `coded_y`, such as "(x-5)/10", say that the givens describe coded values.
+    - `error_ratio`, `test_slope` and `calibrate` are as for `Summary.asking`.
+    - `name_x`, `name_y`, `unit_x` and `unit_y` label the variables.
 
     >>> solve(slope=0.32, sd_x=5, sd_y=2).r
     0.8
@@ -164,14 +160,11 @@ def solve(
     if question.sample and question.has_only_points() and not _OF_POINTS.isdisjoint(asked):
         question.sample, edited = changes.of_points(question.sample) or (question.sample, [])
         changes = NO_CHANGES if edited else changes
-    attempts: dict[str, Typed] = {}
-    for spelling, value in _answers(answer or ()):
-        name = asking.names_for(spelling, question.roles, style.course)[0]
-        if name in ("line", "line_x_on_y", "sd_line"):
-            which = asked if name == "line" else [name]
-            attempts |= coefficients(str(value), labels.name_x, labels.name_y, which)
-        else:
-            attempts[name] = _attempt(name, value)
+    attempts: Mapping[str, Typed] = {}
+    if answer:
+        from sdline.solver.attempts import read_attempts
+
+        attempts = read_attempts(answer, asked, question.roles, labels, style.course)
     side = read_tail(tail) if tail else None
     further = NOTHING_ASKED.also(
         {"error_ratio": error_ratio, "test_slope": test_slope, "calibrate": calibrate}
@@ -205,7 +198,11 @@ def solve(
         solution = _as_proposed(solution, question, labels, request) or solution
     else:
         solution = _at_several(question, *question.several, labels, request)
-    return solution if solution.conflicts or not further.given else _answering(solution, further)
+    return (
+        solution
+        if solution.conflicts or not further.given
+        else _with_further_answers(solution, further)
+    )
 
 
 def _as_proposed(
@@ -221,9 +218,10 @@ def _as_proposed(
     return _solved(question, labels, replace(request, find=(), compare_line=str(pairs[0][1])))
 
 
-def _answering(solution: Solution, further: Asked) -> Solution:
+def _with_further_answers(solution: Solution, further: Asked) -> Solution:
     s = solution.summary
-    if s is None and {*further.given} <= {"test_slope", "tail"} and solution.slope and solution.r:
+    only_tests = {*further.given} <= {"test_slope", "tail"}
+    if s is None and only_tests and solution.slope and solution.r:
         # A test of the slope, as from a program's output, needs neither the means nor the units.
         sd_y, level = solution.slope / solution.r, solution.level
         s = Summary(n=solution.n, mean_x=0, sd_x=1, mean_y=0, sd_y=sd_y, r=solution.r, level=level)
@@ -232,10 +230,10 @@ def _answering(solution: Solution, further: Asked) -> Solution:
             f"{option(next(iter(further.given)))} needs both means, both SDs and r, and not all "
             "of them follow."
         )
-    if solution.alpha is not None and {*further.given} <= {"test_slope", "tail"}:
+    if solution.alpha is not None and only_tests:
         s = s.at_level(1 - solution.alpha)
     answers = s.answering(further).answers
-    if "test" in solution.asked and {*further.given} <= {"test_slope", "tail"} and not solution.all:
+    if "test" in solution.asked and only_tests and not solution.all:
         answers = answers._replace(words=(), steps=answers.steps[:1])  # the test says it in full
     return replace(
         solution,
@@ -365,7 +363,7 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
     problem = Problem(
         premises, request.find, findings, rounded={*rounded, "pool"}, summarised=request.all
     )
-    typed = _pose(problem, question.sample, request.differences)
+    typed = _add_points_and_ranks(problem, question.sample, request.differences)
     stated = tuple(given.name for given in problem.givens)
     printed = problem.keep_as_printed(question.as_printed)
     if {*typed} <= {*SETTINGS}:
@@ -397,17 +395,20 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
         wanted = [n for n in wanted if n in known or n not in ("slope_se", "rms_error")]
         wanted.append("residual_sd")
     problem.find = tuple(dict.fromkeys(asking.as_meant(name, known, typed) for name in wanted))
-    meant = {name: asking.as_meant(name, known, typed) for name in request.attempts}
-    marks = tuple(
-        mark(name if meant[name] in asking.TOPICS else meant[name], value, [c.found for c in cases])
-        for name, value in request.attempts.items()
-    )
+    marks = []
+    for name, value in request.attempts.items():
+        from sdline.solver.marking import mark
+
+        meant = asking.as_meant(name, known, typed)
+        marks.append(
+            mark(name if meant in asking.TOPICS else meant, value, [c.found for c in cases])
+        )
     start = Solution(
         values={},
         givens=typed,
         answers=(),
         steps=(),
-        marks=marks,
+        marks=tuple(marks),
         labels=_relabelled(labels, request.changes),
         test=test,
         style=request.style,
@@ -422,7 +423,7 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
     return solution_of(problem, cases, start, request.leading_to)
 
 
-def _pose(
+def _add_points_and_ranks(
     problem: Problem, sample: "Sample | None", differences: Sequence[tuple[int, int]]
 ) -> tuple[str, ...]:
     """Add what the points and the ranks give, and return the names of what was typed."""
@@ -541,21 +542,6 @@ def _at_several(
         steps=distinct([step for one in each for step in one.steps]),
         findings=tuple(dict.fromkeys(finding for one in each for finding in one.findings)),
     )
-
-
-def _answers(answer: Pairs) -> Iterator[tuple[str, Any]]:
-    items = [("line", item) if is_rearranged_line(item) else item for item in items_of(answer)]
-    yield from read_statements(item for item in items if isinstance(item, str)).pairs
-    pairs = (item for item in items if not isinstance(item, str))
-    yield from (pair for pair in pairs if pair[1] is not None and str(pair[1]).strip())
-
-
-def _attempt(name: str, value: Any) -> Typed:
-    if name in (*INTERVALS, *asking.TOPICS, "ci"):
-        raise SdlineError(
-            f"An answer is one number, and {name} is not. Answer for its parts.", about=name
-        )
-    return typed_with_unit(name, value)[0]
 
 
 def _relabelled(labels: Labels, changes: Changes) -> Labels:

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby, pairwise
 
@@ -16,6 +16,7 @@ THOUSANDS = r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
 UNKNOWN = "?"
 """Stands for the one value that a question leaves to be found from a mean."""
 _GAP = re.compile(r"NA|[Nn]/[Aa]|[Nn]a[Nn]")
+_GROUPED = re.compile(f"-?[$£€₹]?{THOUSANDS}")
 _CLASS = re.compile(r"(-?[\d.]+)-(-?[\d.]+)")
 _VALUE = re.compile("|".join([NUMBER, _CLASS.pattern, re.escape(UNKNOWN), _GAP.pattern]))
 _POINT = re.compile(rf"\( ?({NUMBER}) ?, ?({NUMBER}) ?\)[ ,;]*(?:and )?")
@@ -41,8 +42,8 @@ class Data:
     first: Column
     second: Column
     counts: Column | None = None
-    notes: Sequence[str] = field(default=())
-    others: Sequence[Column] = field(default=())
+    notes: Sequence[str] = ()
+    others: Sequence[Column] = ()
     """Further lists of the table, which names may choose instead."""
     is_table: bool = False
 
@@ -57,9 +58,7 @@ def values_in(text: str) -> list[str]:
     mixed = "," in text and re.search(r"\d+ \d+/\d+", text)
     if mixed:
         raise SdlineError(f"{mixed[0]!r} could be one number or two. Type it as a decimal.")
-    if len(parts) > 2 and all(
-        "," not in p or re.fullmatch(f"-?[$£€₹]?{THOUSANDS}", p) for p in parts
-    ):
+    if len(parts) > 2 and all("," not in p or _GROUPED.fullmatch(p) for p in parts):
         return [part.replace(",", "") for part in parts]
     is_spaced = (len(parts) > 2 or ";" in text.strip(" ;")) and not re.search(r",\s", text)
     doubtful = (
@@ -164,12 +163,12 @@ def _cells(line: str) -> list[str]:
 
 def _plain(word: str) -> str:
     bare = word.strip(",")
-    return bare.replace(",", "") if re.fullmatch(f"-?[$£€₹]?{THOUSANDS}", bare) else bare
+    return bare.replace(",", "") if _GROUPED.fullmatch(bare) else bare
 
 
 def _unpacked(cell: str) -> list[str]:
     """A row may be typed as a label and then a list, such as x: 2,4,5."""
-    if re.fullmatch(f"-?[$£€₹]?{THOUSANDS}", cell):
+    if _GROUPED.fullmatch(cell):
         return [cell.replace(",", "")]
     if packed := re.fullmatch(rf"(.*? )?({NUMBER}(?:,{NUMBER}){{2,}})", cell):
         return [*filter(None, [(packed[1] or "").strip()]), *values_in(packed[2])]

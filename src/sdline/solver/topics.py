@@ -12,7 +12,7 @@ from sdline.relations.conflicts import listed
 from sdline.relations.working import swapped, unit_of, usual_digits
 from sdline.solver import line_equations, meaning
 from sdline.solver.asking import LINES, TOPICS
-from sdline.solver.sidelines import SENTENCES
+from sdline.solver.extra_statistics import SENTENCES
 from sdline.solver.significance import toward
 from sdline.views import numbers
 from sdline.views.document import Block, Document, Facts, Paragraph

@@ -14,12 +14,12 @@ from sdline.relations.steps import quantity_of
 from sdline.relations.working import restyled, unit_of, usual_digits
 from sdline.solver import line_equations, topics, transformed
 from sdline.solver.asking import LINES, TOPICS
-from sdline.solver.marking import Mark
 from sdline.views import numbers
 from sdline.views.document import Block, Document, Facts, Heading, Paragraph, Table, Working
 from sdline.views.numbers import number
 
 if TYPE_CHECKING:
+    from sdline.solver.marking import Mark
     from sdline.solver.solution import Solution
 
 _SIDES = {"less": "in the lower tail", "greater": "in the upper tail", "both": "for two tails"}
@@ -110,7 +110,9 @@ def _several(s: Solution) -> Document:
     names = [name for name in dict.fromkeys((v, *s.asked)) if name in columns]
     if len(names) < 2:
         return []
-    header = [getattr(s.labels, f"name_{n}", None) or _meaning(s, n)[4:] for n in names]
+    header = [
+        getattr(s.labels, f"name_{n}", None) or _meaning(s, n).removeprefix("the ") for n in names
+    ]
     cells = [[_as_given(s, v, value) for value in columns[v]]]
     cells += [[shown(s, name, value) for value in columns[name]] for name in names[1:]]
     for name in (name for name in names if name in _PREDICTED_FROM or name == v):
