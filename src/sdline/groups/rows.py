@@ -20,6 +20,7 @@ from sdline.sums.grouped.moments import Codes, runs
 from sdline.sums.grouped.one_pass import reduce_groups
 
 _LEAST_SAMPLE = 2_000
+_ROWS_IN_CACHE = 2**18
 _ROWS_PER_GROUP = 32  # in a batch; with fewer, the work for each group outweighs that for its rows
 
 
@@ -73,7 +74,8 @@ class RowsInMemory:
         slots = self.codes.take(self.first_rows[groups]).slots()
         places, wanted = np.empty(self.codes.size, np.int64), np.zeros(self.codes.size, bool)
         places[slots], wanted[slots] = np.arange(len(groups)), True
-        total, size = len(self.codes.values), max(self.batch_rows, _ROWS_PER_GROUP * len(groups))
+        total = len(self.codes.values)
+        size = max(self.batch_rows, _ROWS_PER_GROUP * len(self.first_rows))
         for start in range(0, total, size):
             taken: Any = slice(start, min(start + size, total))
             if len(groups) == len(self.first_rows):
@@ -110,37 +112,42 @@ def group_block(block: Block, keys: Keys, compiled: bool) -> tuple[Grouped, Rows
     return grouped, RowsInMemory(block, codes, reduced.first_rows, compiled)
 
 
-def by_group(rows: Rows, groups: Indices, *, at_once: bool = False) -> Iterator[Sorted]:
-    """One pass over the rows of some groups. `at_once` gives rows in memory as one batch."""
-    if at_once and isinstance(rows, RowsInMemory):
-        rows = replace(rows, batch_rows=len(rows.codes.values))
+def by_group(rows: Rows, groups: Indices, *, as_points: bool = False) -> Iterator[Sorted]:
+    """One pass over the rows of some groups.
+
+    `as_points` keeps the rows' numbers, and gives rows in memory as one batch.
+    """
+    if isinstance(rows, RowsInMemory):
+        rows = replace(rows, batch_rows=len(rows.codes.values) if as_points else _ROWS_IN_CACHE)
     for block, places in rows.of_groups(groups):
         order, starts = runs(Codes(places, len(groups)))
-        yield Sorted(block.take(order), places[order], starts)
+        in_order = places[order[starts]].repeat(np.diff(starts, append=len(order)))
+        kept = block if as_points else block._replace(rows=None)
+        yield Sorted(kept.take(order), in_order, starts)
 
 
 class GroupPoints:
-    """Gathers each group's points and their ranges, from `by_group(..., at_once=True)`.
+    """Gathers each group's points and their ranges, from `by_group(..., as_points=True)`.
 
-    A `sample` size is for the checks alone, so the sums for robust errors are then not taken.
+    A `sample` size is for the checks alone, which need no ranges and no sums for robust errors.
     """
 
     def __init__(self, rows: Rows, groups: Indices, sample: int | None = None) -> None:
         self.found = {group: SummaryFields() for group in groups.tolist()}
         size = sample or max(SAMPLE_ROWS // len(groups), _LEAST_SAMPLE)
         self._samples = defaultdict[int, Sample](lambda: Sample(size, summing=not sample))
-        self._groups = groups
+        self._groups, self._ranged = groups, not sample
         self._keeps_all = isinstance(rows, RowsInMemory) and rows.block.rows is None
 
     def add(self, batch: Sorted) -> Sorted:
         """Hands the batch on, so that one pass can serve another purpose too."""
         for start, end in pairwise([*batch.starts, len(batch.places)]):
             group, own = int(self._groups[batch.places[start]]), batch.block.take(slice(start, end))
-            fields, keep = self.found[group], own.complete()[0]
+            fields = self.found[group]
             if not self._keeps_all:
                 self._samples[group].add(own)
             fields["cloud"] = own if self._keeps_all else self._samples[group]
-            if keep.any():
+            if self._ranged and (keep := own.complete()[0]).any():
                 own = own if keep.all() else own.take(keep)
                 fields["range_x"] = _widened(fields.get("range_x"), own.x)
                 fields["range_y"] = _widened(fields.get("range_y"), own.y)

@@ -19,6 +19,7 @@ from sdline.core.moments import Estimates, Interval, Moments
 from sdline.core.options import option
 from sdline.core.points import Labels
 from sdline.core.provenance import NO_PROVENANCE, Provenance
+from sdline.core.threads import in_threads
 from sdline.groups import overall
 from sdline.groups.equal_slopes import EqualSlopes, equal_slopes
 from sdline.groups.estimates import Corrections, Units, estimates_at, estimates_of
@@ -44,6 +45,7 @@ MOST_CHECKED = 200
 
 _MOST_ASKED = 2000
 _ROWS_CHECKED = 500_000
+_GROUPS_AT_A_TIME, _MOST_PASSES = 2**14, 24
 
 
 class GroupFields(Labels, total=False):
@@ -131,7 +133,14 @@ class GroupStatistics(Result):
             return self._errors and self._errors.at(groups)
         if self._rows is None or not len(groups):
             return None
-        return self._errors_from(groups, by_group(self._rows, groups))
+        rows = self._rows
+        # Rows in memory are quick to go back to, and the sums of fewer groups stay in the cache.
+        count = min(len(groups) // _GROUPS_AT_A_TIME, _MOST_PASSES) * isinstance(rows, RowsInMemory)
+        parts = in_threads(
+            lambda some: self._errors_from(some, by_group(rows, some)),
+            np.array_split(groups, count or 1),
+        )
+        return Errors.joined(cast("list[Errors]", parts)) if all(parts) else None
 
     def _errors_from(self, groups: Indices, batches: Iterable[Sorted]) -> Errors | None:
         own = take(self._grouped.moments, groups), estimates_at(self.estimates, groups)
@@ -222,7 +231,7 @@ class GroupStatistics(Result):
         sample = SAMPLE_ROWS if fits_whole else min(_ROWS_CHECKED // len(self), SAMPLE_ROWS)
         groups = np.arange(len(self))
         points = GroupPoints(self._rows, groups, sample)
-        batches = map(points.add, by_group(self._rows, groups, at_once=True))
+        batches = map(points.add, by_group(self._rows, groups, as_points=True))
         # The one pass gives both, and shows whether the rows are still those that were fitted.
         if (errors := self._errors_from(groups, batches)) is None:
             return []
@@ -263,7 +272,7 @@ class GroupStatistics(Result):
     def _points(self, groups: Indices) -> dict[int, SummaryFields]:
         if self._rows is not None and len(groups):
             points = GroupPoints(self._rows, groups)
-            for batch in by_group(self._rows, groups, at_once=True):
+            for batch in by_group(self._rows, groups, as_points=True):
                 points.add(batch)
             return points.found
         if self._ranges is None:

@@ -73,8 +73,8 @@ class Columns(Mapping[str, Any]):
             case "reason":
                 return self._reasons
         if name in ROBUST:
-            unknown = Errors._make([np.full(len(b.n), np.nan)] * (len(Errors._fields) - 1) + [None])
-            return getattr(self.robust or Robust(b, unknown, self._level), ROBUST[name])
+            robust = self.robust or Robust(b, Errors.unknown(len(b.n)), self._level)
+            return getattr(robust, ROBUST[name])
         if name in SUMMARIES or name in ("slope", "intercept"):
             return getattr(b, name)
         return self._lines[name] if name in LINES else self._inference[name]

@@ -42,6 +42,15 @@ class Errors(NamedTuple):
     """A place in `METHODS`."""
     clusters: Clusters | None = None
 
+    @classmethod
+    def joined(cls, parts: list["Errors"]) -> "Errors":
+        """Those of several sets of groups, end to end."""
+        return cls(*map(np.concatenate, zip(*(part[:-1] for part in parts), strict=True)))
+
+    @classmethod
+    def unknown(cls, groups: int) -> "Errors":
+        return cls(*[np.full(groups, np.nan)] * (len(cls._fields) - 1))
+
     def at(self, groups: Any) -> "Errors":
         return Errors(*(each[groups] for each in self[:-1]))
 
@@ -61,7 +70,8 @@ def errors_of(sums: RowSums, independent: bool) -> Errors:
     of_r = Inflation(
         of_slope.factor * (1 - 1 / (n - 2)) / (1 - 1 / of_slope.df), np.full(len(n), np.inf)
     )
-    student, normal = ((df, t_critical(_COMPARED_AT, df)) for df in (n - 2, np.inf))
+    usual_t = t_critical(_COMPARED_AT, n - 2)
+    student, normal = (n - 2, usual_t), (np.inf, t_critical(_COMPARED_AT, np.inf))
     plans: tuple[tuple[Any, Any, Inflation, Any], ...] = (
         (usual, student, of_slope, rms_error / sums.sd_x),
         (usual, student, of_height, rms_error),
@@ -74,7 +84,11 @@ def errors_of(sums: RowSums, independent: bool) -> Errors:
         excess = np.maximum(totals[f"{name}_fourth"] / squares**2 - _USUAL_KURTOSIS[name] / n, 0)
         own_df = np.round(np.fmin(np.maximum(_DF_PER_ROW / excess, _FEWEST_DF), n - 2))
         own_se = np.sqrt(squares * (n - 1) / n)
-        wider = t_critical(_COMPARED_AT, own_df) * own_se > critical * se
+        # Quantiles are slow. Fewer df only widen an interval, so one that is wider needs none.
+        wider = usual_t * own_se > critical * se
+        unsure = np.flatnonzero(~wider & (own_df < n - 2))
+        own_t = t_critical(_COMPARED_AT, own_df[unsure])
+        wider[unsure] = own_t * own_se[unsure] > (critical * se)[unsure]
         se, df = np.where(wider, own_se, se), np.where(wider, own_df, df)
         found += [se * np.sqrt(factor) * unit, np.minimum(df, np.round(most_df))]
         chosen[name] = wider

@@ -68,8 +68,11 @@ class Robust:
     @cached_property
     def slope_ci(self) -> Any:
         """The slope's interval, at `level`."""
-        quantile = t_critical(self.level, self.errors.slope_df)
-        return _ends(*formulas.around(self.estimates.slope, quantile, self.errors.slope_se))
+        return _ends(*formulas.around(self.estimates.slope, 1, self._slope_margin))
+
+    @cached_property
+    def _slope_margin(self) -> Any:
+        return t_critical(self.level, self.errors.slope_df) * self.errors.slope_se
 
     @cached_property
     def intercept_ci(self) -> Any:
@@ -87,13 +90,12 @@ class Robust:
             # sinh(z) is the slope times sd_x over the r.m.s. error. So the end that faces 0 stays
             # within a factor of the slope's own, even where one outlier makes the width huge.
             ratio, sign = np.divide(np.abs(b.r), b.rms_ratio), np.where(b.r < 0, -1, 1)
-            margin = t_critical(self.level, e.slope_df) * e.slope_se
-            end = ratio - margin * np.divide(b.sd_x, b.sd_y * b.rms_ratio)
+            end = ratio - self._slope_margin * np.divide(b.sd_x, b.sd_y * b.rms_ratio)
             least = np.minimum(end / (1 + width), end * (1 + width))
             z = np.arcsinh(ratio)
             near = np.clip(z - width, np.arcsinh(least), np.arcsinh(end))
             ends = sign * np.tanh([np.where(b.rms_ratio > 0, near, z + 0 * width), z + width])
-        return _ends(*np.sort(ends, axis=0))
+        return _ends(np.minimum(*ends), np.maximum(*ends))
 
     @cached_property
     def sd_line_slope_ci(self) -> Any:

@@ -22,7 +22,7 @@ from sdline.sums.grouped.one_pass import (
 )
 
 _PIECE_ROWS = 2**18
-_BATCH = 1024
+_BATCH = 2**13
 _AHEAD = 24  # how many rows ahead a group's sums are prefetched
 _LOW_BITS = 2**32 - 1
 
