@@ -144,15 +144,20 @@ class GroupStatistics(Result):
 
     def _errors_from(self, groups: Indices, batches: Iterable[Sorted]) -> Errors | None:
         own = take(self._grouped.moments, groups), estimates_at(self.estimates, groups)
-        mean = self.weights.mean[groups] if self.weights and self.weights.precision else None
+        mean = None if self._mean_precisions is None else self._mean_precisions[groups]
         return errors_of_groups(batches, *own, self._units, self.dates_x, self.independent, mean)
+
+    @property
+    def _mean_precisions(self) -> Any:
+        """Each group's average precision. None unless the rows have precisions."""
+        return self.weights.mean if self.weights and self.weights.precision else None
 
     @cached_property
     def _precisions(self) -> tuple[float, Any]:
         """The average precision of all rows, and each group's as a multiple of it."""
-        if not (self.weights and self.weights.precision and self.estimates.n.any()):
+        if self._mean_precisions is None or not self.estimates.n.any():
             return 1.0, 1
-        own = np.nan_to_num(self.weights.mean)
+        own = np.nan_to_num(self._mean_precisions)
         mean = float(np.average(own, weights=self.estimates.n))
         return mean, own / mean
 
@@ -206,7 +211,7 @@ class GroupStatistics(Result):
         wanted = list(range(len(self)) if places is None else places)
         fitted = np.array([at for at in wanted if not np.isnan(self.estimates.slope[at])], np.int64)
         found = {at: self._line(at, own) for at, own in self._points(np.unique(fitted)).items()}
-        if self.weights and self.weights.precision:
+        if self._mean_precisions is not None:
             cut = [at for at, s in found.items() if isinstance(s.cloud, Sample) and s.cloud.sampled]
             errors = self._errors_at(np.array(cut, np.int64))
             for place, at in enumerate(cut):

@@ -13,7 +13,14 @@ from sdline.groups.statistics import MOST_CHECKED, GroupStatistics
 from sdline.groups.table import Columns
 from sdline.line.defaults import FEWEST_PAIRS
 from sdline.line.robust.errors import BY_ROW, JACKKNIFE
-from sdline.line.robust.words import ALLOWED, ASSUMED, differ, unless_independent, verdict_of
+from sdline.line.robust.words import (
+    ALLOWED,
+    ASSUMED,
+    NEIGHBOURS_ALIKE,
+    differ,
+    unless_independent,
+    verdict_of,
+)
 from sdline.line.summary import Summary
 from sdline.line.words import equations
 from sdline.views import numbers
@@ -182,7 +189,7 @@ def _allowance(columns: Columns) -> str:
     if None in methods or not methods:
         return f"Without the points, the intervals {ASSUMED}."
     dependent = len(methods) - methods.count(JACKKNIFE)
-    more = f", and in {_groups(dependent)} for neighbouring rows being alike (autocorrelation)"
+    more = f", and in {_groups(dependent)} for {NEIGHBOURS_ALIKE}"
     hint = f" {unless_independent()}" * (BY_ROW in methods)
     return f"{ALLOWED}{more * bool(dependent)}.{hint}"
 

@@ -145,7 +145,7 @@ def _number_codes(values: NDArray[Any], compiled: bool) -> Codes:
     if compiled:
         from sdline.sums.grouped.hashing import number_codes
 
-        return number_codes(values)[0]
+        return number_codes(values)
     distinct, slots = np.unique(values, return_inverse=True)
     return Codes(slots, len(distinct))
 

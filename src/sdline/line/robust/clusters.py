@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import combinations_with_replacement
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from sdline.core.errors import SdlineError
 from sdline.line.robust.cr2 import Clusters, cr2_forms
 from sdline.line.robust.errors import METHODS, Errors
 from sdline.line.robust.of_fit import about_the_means
-from sdline.line.robust.row_sums import LEAST_LEFT, Standardized
+from sdline.line.robust.row_sums import LEAST_LEFT, PRODUCTS, Standardized
 from sdline.sources.keys import encode, hashable, key_column, listed, take_keys
 
 if TYPE_CHECKING:
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
 
 _PIECE_ROWS = 2**18
 _DF_PER_CLUSTER = 1.5
-_PRODUCTS = list(combinations_with_replacement(range(3), 2))
 
 
 @np.errstate(all="ignore")
@@ -56,7 +54,7 @@ def _sums(
     """As `cr2_forms` takes them, in the units of `Standardized`, and each cluster's label."""
     places: dict[Any, int] = {}
     powers = 3 if summary.has_precisions else 1
-    sums = np.zeros((powers, len(_PRODUCTS), 0))
+    sums = np.zeros((powers, len(PRODUCTS), 0))
     for block, labels in labelled:
         slots, in_slots = _slots(name, labels)
         for start, piece in block.pieces(_PIECE_ROWS):
@@ -76,7 +74,7 @@ def _sums(
                 sums = np.pad(sums, ((0, 0), (0, 0), (0, max(len(own), sums.shape[2] // 2))))
             u = x / units.sd_x[0]
             terms = np.ones(len(u)), u, (y / units.sd_y[0] - units.r[0] * u) * units.per_rms[0]
-            for place, (i, j) in enumerate(_PRODUCTS):
+            for place, (i, j) in enumerate(PRODUCTS):
                 product = terms[i] * terms[j] * (1 if counts is None else counts)
                 for power in range(powers):
                     product = product * precisions if power else product
@@ -101,7 +99,7 @@ def _without_each(sums: Floats) -> tuple[Floats, Floats, Floats]:
     own = sums[len(sums) // 2]
     rest = own.sum(axis=0) - own
     uu, ue, ee = (
-        rest[:, i, j] - rest[:, 0, i] * rest[:, 0, j] / rest[:, 0, 0] for i, j in _PRODUCTS[3:]
+        rest[:, i, j] - rest[:, 0, i] * rest[:, 0, j] / rest[:, 0, 0] for i, j in PRODUCTS[3:]
     )
     return uu, ue, ee
 

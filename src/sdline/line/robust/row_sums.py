@@ -6,6 +6,7 @@ means, and e is the residual in r.m.s. errors. Rows may come in any number of pi
 
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import combinations_with_replacement
 from operator import itemgetter
 from typing import Any
 
@@ -17,6 +18,9 @@ from sdline.core.moments import Estimates
 
 ESTIMATES = ("slope", "height", "fisher_z", "log_sd_ratio")
 """What is given an error. `height` is the line's, at the mean of x."""
+
+PRODUCTS = list(combinations_with_replacement(range(3), 2))
+"""The factors of 1, a, b, a², ab and b², as places in (1, a, b)."""
 
 PIECE_ROWS = 2**14  # whose working stays in the processor's cache, and whose counts fit 16 bits
 FEWEST_IN_A_SERIES = 10

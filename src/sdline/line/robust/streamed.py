@@ -6,16 +6,14 @@ line. Each is linear or quadratic in (1, x, y), so it is carried over to the tru
 
 from collections import Counter
 from copy import copy
-from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
 
 from sdline.core.columns import Floats
-from sdline.line.robust.row_sums import RowSums, directions, even_rank
+from sdline.line.robust.row_sums import PRODUCTS, RowSums, directions, even_rank
 
-_PAIRS = list(combinations_with_replacement(range(3), 2))  # 1, a, b, aa, ab, bb
-_POWERS = [[tuple(sorted(p + q)) for q in _PAIRS] for p in _PAIRS]
+_POWERS = [[tuple(sorted(p + q)) for q in PRODUCTS] for p in PRODUCTS]
 _FACTORS = {power: (i, j) for i, row in enumerate(_POWERS) for j, power in enumerate(row)}
 _PLACES = np.array([[[*_FACTORS].index(power) for power in row] for row in _POWERS])
 _MOST_STRETCHES = 2**12
@@ -47,7 +45,7 @@ class StreamedSums:
         np.multiply(y, per_y, out=b)
         b += a
         np.multiply(x, per_x, out=a)
-        for term, (first, second) in zip(terms[3:], _PAIRS[3:], strict=True):
+        for term, (first, second) in zip(terms[3:], PRODUCTS[3:], strict=True):
             np.multiply(terms[first], terms[second], out=term)
         weighted = terms if counts is None else terms * counts
         self._products += _gram(weighted, terms)
@@ -140,7 +138,7 @@ def _gram(left: Floats, right: Floats) -> Floats:
 
 def _product(first: Floats, second: Floats) -> Floats:
     """Of two linear forms in (1, a, b), as a form in the six terms."""
-    return np.array([first[i] * second[j] + (i != j) * first[j] * second[i] for i, j in _PAIRS])
+    return np.array([first[i] * second[j] + (i != j) * first[j] * second[i] for i, j in PRODUCTS])
 
 
 def _condensed(stretches: Floats, key: Floats) -> Floats:

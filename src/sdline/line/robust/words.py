@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sdline.line.summary import Summary
 
 ALLOWED = "The intervals allow for uneven spread and heavy tails (jackknife)"
+NEIGHBOURS_ALIKE = "neighbouring rows being alike (autocorrelation)"
 ASSUMED = "assume independent rows and an even, roughly normal spread"
 
 _NOTABLY_OTHER_P = 3
@@ -56,6 +57,5 @@ def allowance(s: Summary) -> str:
     if s.robust.method == JACKKNIFE:
         return f"{ALLOWED}."
     if s.robust.method == BY_ROW:
-        alike = "neighbouring rows being alike (autocorrelation)"
-        return f"{ALLOWED}, and for {alike}. {unless_independent()}"
+        return f"{ALLOWED}, and for {NEIGHBOURS_ALIKE}. {unless_independent()}"
     return f"{ALLOWED}, and for rows close in {s.name_x} being alike (autocorrelation)."

@@ -10,7 +10,7 @@ from sdline.core.blocks import Block
 from sdline.core.columns import WHOLE_FLOATS, Floats, Indices
 from sdline.core.threads import in_threads
 from sdline.sums.compiling import kernel
-from sdline.sums.grouped.memory import prefetch
+from sdline.sums.grouped.memory import AHEAD, prefetch
 from sdline.sums.grouped.moments import Codes, terms
 from sdline.sums.grouped.one_pass import (
     ORIGIN_X,
@@ -23,7 +23,6 @@ from sdline.sums.grouped.one_pass import (
 
 _PIECE_ROWS = 2**18
 _BATCH = 2**13
-_AHEAD = 24  # how many rows ahead a group's sums are prefetched
 _LOW_BITS = 2**32 - 1
 
 _terms = kernel(terms)
@@ -116,7 +115,7 @@ def _add_rows(
         for at in range(size):
             row = np.uint64(chosen[np.uint64(at)]) if shared else np.uint64(start + at)
             if beyond_cache:
-                soon: Any = min(at + _AHEAD, size - 1)
+                soon: Any = min(at + AHEAD, size - 1)
                 soon = np.int64(chosen[np.uint64(soon)]) if shared else start + soon
                 prefetch(address + 64 * (codes[np.uint64(soon)] - low))
             slot, weight = np.uint64(codes[row] - low), 1.0

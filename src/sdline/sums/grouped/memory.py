@@ -6,6 +6,9 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+AHEAD = 24
+"""How many rows ahead to prefetch."""
+
 _BYTE, _INT = ir.IntType(8), ir.IntType(32)
 
 
