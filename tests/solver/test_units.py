@@ -66,6 +66,7 @@ def test_mixed_units_are_refused(ask, givens):
     [
         ({"x": "6ft", "unit_x": "in"}, "different units"),
         ({"x": ["6ft", "70in"]}, "same unit"),
+        ({"x": "70in,72in"}, "digits alone"),
         ({"x": "70in", "changes": Changes(rescale_x=2.54)}, "no unit"),
         ({"x": "70in", "changes": Changes(swap=True)}, "no unit"),
         (

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
 from sdline.cli.figure_options import PLAIN_DRAWING, Drawing
 from sdline.cli.options import (
@@ -34,7 +34,7 @@ from sdline.solver.editing import Changes, givens_of
 _HYPHEN = Parameter(allow_leading_hyphen=True)
 
 
-@Parameter(name="*", group="Changes to the sample, made in this order", show_default=False)
+@Parameter(name="*", group=Group("Changes to the sample, made in this order"), show_default=False)
 @dataclass(frozen=True, kw_only=True)
 class Edits:
     correct_point: Annotated[tuple[str, ...], _HYPHEN] = ()
@@ -63,7 +63,7 @@ class Edits:
         return replace(Changes(**vars(self)), pool=samples)
 
 
-@Parameter(name="*", group="How the answer is written", show_default=False)
+@Parameter(name="*", group=Group("How the answer is written"), show_default=False)
 @dataclass(frozen=True, kw_only=True)
 class Manner:
     course: str | None = None
@@ -76,7 +76,7 @@ class Manner:
     """Round the answer to this many significant figures."""
 
 
-@Parameter(name="*", group="Tests, codings and comparisons", show_default=False)
+@Parameter(name="*", group=Group("Tests, codings and comparisons"), show_default=False)
 @dataclass(frozen=True, kw_only=True)
 class Homework:
     alpha: str | None = None

@@ -84,10 +84,10 @@ def _decimal(name: str, text: str, part: str) -> tuple[Fraction, Fraction]:
     match = _DECIMAL.fullmatch(part.strip())
     if match is None:
         remedy = "Type it like 2.5, -0.8 or 32/17."
-        if "," in text:
-            remedy = "Use a decimal point and no thousands separator."
-        elif re.search(r"[$£€₹] ?[\d.]|\d ?(?:[^\W\d]|[$£€₹°])", text):
+        if re.search(r"[$£€₹°]|\d ?(?![eE][-+]?\d)[^\W\d]", text):
             remedy = "Type it in digits alone: leave out any unit, and write 3k as 3000."
+        elif "," in text:
+            remedy = "Use a decimal point and no thousands separator."
         raise SdlineError(f"{name} is {text!r}, which is not a number. {remedy}", about=name)
     sign, whole, places, power = match.groups("")
     if abs(int(power or 0)) > _LARGEST_EXPONENT + _LONGEST_NUMBER:

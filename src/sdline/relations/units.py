@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from sdline.core.errors import SdlineError
-from sdline.core.options import option
 from sdline.relations.quantities import OF_CHANGE, QUANTITIES, ends
 
 Units: TypeAlias = tuple[str, str]
@@ -86,7 +85,7 @@ def shared_units(typed: Iterable[tuple[str, Units]], stated: Units = NO_UNITS) -
     for name, units in (("", stated), *typed):
         for at, unit in enumerate(units):
             if unit:
-                whose = name or option(f"unit_{'xy'[at]}")
+                whose = name or f"the unit named for {'xy'[at]}"
                 other, its = first.setdefault(0 if is_paired else at, (whose, unit))
                 if _shown(its) != _shown(unit):
                     raise SdlineError(

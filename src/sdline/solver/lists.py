@@ -127,7 +127,8 @@ def data_among(lists: Sequence[Column], *, alone: bool) -> tuple[Data | None, li
     if "xs" in labels or "ys" in labels:
         for label in ("xs", "ys"):
             if labels.count(label) != 1:
-                raise SdlineError(f"Give {label} once, like {label}=2,4,5.", about=label)
+                message = f"Give {label} once, as numbers alone, like {label}=2,4,5."
+                raise SdlineError(message, about=label)
         pair = [lists[labels.index("xs")], lists[labels.index("ys")]]
     else:
         pair = others[:2]
