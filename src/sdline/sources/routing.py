@@ -79,7 +79,8 @@ def route(
     if data is not None and is_sqlite(data):
         from sdline.sources.engines.sqlite import as_file
 
-        data, reading = as_file(data, {**numbers, **labels}), replace(reading, keep_totals=True)
+        data = as_file(data, {**numbers, **labels}, reading.where)
+        reading = replace(reading, keep_totals=True)
     if data is not None and is_file_source(data):
         _refuse_data_first(numbers, data)
         return _from_files(

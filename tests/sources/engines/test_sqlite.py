@@ -107,3 +107,10 @@ def test_an_ibis_table_is_read_in_the_same_way(stored, tmp_path):
     fits = sdline.fit_groups("i", "y", by="c", data=table.filter(table.i > 0))
     assert fits.to_frame(["n"]).rows() == [(1, 2), (1.5, 3)]
     assert sdline.fit("c", "y", data=table, counts="i").mean_x == pytest.approx(21 / 15)
+
+
+def test_a_condition_may_test_a_column_that_is_not_fitted(cli, stored):
+    table, _ = stored(["a", "b", "a", "b", "a", "b"])
+    found = cli(*table, "-x", "i", "-y", "y", "--where", "C=a", "--json").json
+    assert (found["n"], found["slope"]) == (3, 1.25)  # (0, 2), (2, 4), (4, 7)
+    assert "unused" in cli(*table, "-x", "i", "-y", "y", "--where", "d=a").err

@@ -13,14 +13,18 @@ from sdline.core.columns import WHOLE_FLOATS
 from sdline.core.errors import SdlineError
 from sdline.sources.engines.database import SqliteTable, check_columns, first_line, quoted
 from sdline.sources.files import InMemory
+from sdline.sources.files.names import Header
+from sdline.sources.files.where import Condition
 from sdline.sources.forking import require_polars
 
 
-def as_file(data: Any, roles: dict[str, Any]) -> InMemory:
-    """The named columns of a `SqliteTable` or an Ibis table, as Parquet in memory."""
+def as_file(data: Any, roles: dict[str, Any], conditions: Sequence[str]) -> InMemory:
+    """The columns that are used, of a `SqliteTable` or an Ibis table, as Parquet in memory."""
     require_polars()
     check_columns(roles, data.columns)
-    names, stream = list(dict.fromkeys(roles.values())), io.BytesIO()
+    header = Header(data.columns, ["text"] * len(data.columns))
+    tested = [data.columns[Condition.parse(text, header).at] for text in conditions]
+    names, stream = list(dict.fromkeys([*roles.values(), *tested])), io.BytesIO()
     cells = _cells(data, names)
     columns = [_column(name, cells[at :: len(names)]) for at, name in enumerate(names)]
     pl.DataFrame(columns).write_parquet(stream, compression="uncompressed")
