@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from sdline.core.errors import SdlineError
 from sdline.core.typed import Typed, parse_number
 
 _HAS_UNITS = re.compile(r"(\w+_)?(mean|sd|min|max)(_\w+)?|x|y|se|each|below|above|cut|under")
@@ -18,5 +19,24 @@ def value_of(name: str, typed: Typed) -> float:
 
 def as_number(name: str, value: Any) -> Any:
     """For a keyword that may be given as "72%". Any other value is left as it is."""
-    is_percentage = isinstance(value, str) and value.rstrip().endswith("%")
-    return value_of(name, parse_number(name, value)) if is_percentage else value
+    return value_of(name, parse_number(name, value)) if is_percentage(value) else value
+
+
+def in_unit(name: str, value: Any, unit: str) -> Any:
+    """For a value of a fitted variable. Bare numbers there may be percentages or shares."""
+    if isinstance(value, list) and any(map(is_percentage, value)):
+        return [in_unit(name, each, unit) for each in value]
+    if not is_percentage(value):
+        return value
+    share = parse_number(name, value).exact
+    if unit != "%":
+        raise SdlineError(
+            f"{name} is {value}, but the data have no % sign. Type {float(100 * share):.15g} or "
+            f"{float(share):.15g}, whichever they would hold.",
+            about=name,
+        )
+    return 100 * share
+
+
+def is_percentage(value: Any) -> bool:
+    return isinstance(value, str) and value.rstrip().endswith("%")

@@ -8,6 +8,7 @@ from sdline.core import formulas
 from sdline.core.errors import SdlineError
 from sdline.core.moments import Moments, representable
 from sdline.core.options import option
+from sdline.core.percentages import in_unit
 from sdline.core.provenance import Provenance
 from sdline.core.values import exact_value
 from sdline.line.weighting import Weights
@@ -134,9 +135,10 @@ def _point(summary: "Summary", point: tuple[Any, Any]) -> tuple[Fraction, Fracti
     if not isinstance(point, Sized) or len(point) != 2:
         raise SdlineError(f"{point!r} is not a point. Give it as (x, y).")
     typed = summary.range_x is None and summary.dropped is None
+    x, y = in_unit("x", point[0], summary.unit_x), in_unit("y", point[1], summary.unit_y)
     return (
-        exact_value("x", point[0], typed=typed, dates=summary.dates_x),
-        exact_value("y", point[1], typed=typed, dates=summary.dates_y),
+        exact_value("x", x, typed=typed, dates=summary.dates_x),
+        exact_value("y", y, typed=typed, dates=summary.dates_y),
     )
 
 

@@ -14,6 +14,7 @@ from sdline.core import distributions, formulas
 from sdline.core.columns import Column, column
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
+from sdline.core.percentages import in_unit
 from sdline.core.provenance import NO_PROVENANCE, Provenance
 from sdline.core.values import exact_value, is_date
 from sdline.line.defaults import USUAL_SDS
@@ -156,6 +157,7 @@ def predict(summary: Summary, given: Any, target: Literal["x", "y"]) -> Predicti
         raise SdlineError(f"{summary.name_y} is constant, so it cannot predict {summary.name_x}.")
     source, moments = "x" if target == "y" else "y", summary.exact_moments()
     mean, dates = getattr(moments, f"mean_{source}"), getattr(summary, f"dates_{source}")
+    given = in_unit(source, given, getattr(summary, f"unit_{source}"))
     values, deviation = _deviations(source, given, mean, dates)
     if dates:
         _refuse_years(summary, source, given, np.atleast_1d(values))
@@ -219,6 +221,7 @@ def invert(summary: Summary, predicted_y: Any) -> Prediction:
             "line cannot be solved for x.",
             about="predicted_y",
         )
+    predicted_y = in_unit("predicted_y", predicted_y, summary.unit_y)
     _, deviation = _deviations("predicted_y", predicted_y, moments.mean_y, summary.dates_y)
     run = moments.sxx / moments.sxy
     x = _height(run, deviation, moments.mean_x)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from sdline.core.errors import SdlineError
+from sdline.core.percentages import is_percentage
 from sdline.core.typed import parse_number, split_pairs
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def require_dates(cases: Mapping[str, Any], summary: "Summary") -> None:
     for name, typed in cases.items():
         for value in typed if isinstance(typed, list) else [typed]:
             if getattr(summary, f"dates_{name}") and not isinstance(value, dt.date):
-                year = int(value) if 1000 <= value < 3000 else 2024
+                year = int(value) if not is_percentage(value) and 1000 <= value < 3000 else 2024
                 raise SdlineError(
                     f"{getattr(summary, f'name_{name}')} holds dates. Type a whole date, like "
                     f"{year}-07-01.",
@@ -43,6 +44,8 @@ def require_dates(cases: Mapping[str, Any], summary: "Summary") -> None:
 
 
 def _value(name: str, text: str) -> Any:
+    if is_percentage(text):
+        return text  # its meaning depends on the unit of the data
     if _NAMED_MONTH.search(text):
         from sdline.sources.files import dates
 

@@ -10,6 +10,7 @@ from sdline.core import validation
 from sdline.core.columns import column
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
+from sdline.core.percentages import in_unit
 from sdline.core.provenance import NO_PROVENANCE, Provenance
 from sdline.line.defaults import LABELS
 from sdline.line.fitting import FitOptions, fit_mapped
@@ -93,7 +94,7 @@ class LogModel(ShownWithChecks):
 
     def _predict(self, given: Any, target: Literal["x", "y"]) -> "LogPrediction":
         axis, source, predicted = ("x", self.x, self.y) if target == "y" else ("y", self.y, self.x)
-        on_scale, asked = given, given
+        on_scale = asked = given = in_unit(axis, given, source.unit)
         if source.logged:
             single = isinstance(given, str) or np.ndim(given) == 0
             values = column(axis, [validation.positive(axis, given)] if single else given)

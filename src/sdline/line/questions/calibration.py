@@ -13,6 +13,7 @@ from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.formulas import sqrt
 from sdline.core.options import option
+from sdline.core.percentages import in_unit
 from sdline.line.logs.scales import Variable
 from sdline.line.questions import Answers
 from sdline.line.questions.common import (
@@ -53,7 +54,7 @@ def calibration(
         Variable(s.name_x, s.unit_x, False),
         Variable(s.name_y, s.unit_y, False),
     )
-    typed = _readings(calibrate)
+    typed = _readings(calibrate, scale_y.unit)
     if scale_y.logged and min(typed) <= 0:
         raise SdlineError("On a log scale, each reading must be above 0.", about="calibrate")
     readings = [Fraction(math.log(each) if scale_y.logged else each) for each in typed]
@@ -111,7 +112,7 @@ def calibration(
     return Answers(values, words, steps_of(work), findings)
 
 
-def _readings(given: Any) -> list[float]:
+def _readings(given: Any, unit: str) -> list[float]:
     if isinstance(given, str):
         if _ONE_NUMBER.fullmatch(given.strip()):
             raise SdlineError(
@@ -124,7 +125,7 @@ def _readings(given: Any) -> list[float]:
     readings = list(given) if several else [given]
     if not 0 < len(readings) <= _MOST_READINGS:
         raise SdlineError(f"Give from 1 to {_MOST_READINGS:,} readings.", about="calibrate")
-    return [typed_number("calibrate", each) for each in readings]
+    return [typed_number("calibrate", in_unit("calibrate", each, unit)) for each in readings]
 
 
 def _fieller(
