@@ -1,6 +1,7 @@
 """The page's server. It writes nothing, opens no path that a request names, and calls nobody."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import PurePath
 
 from starlette.applications import Starlette
@@ -31,6 +32,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+_page_files = cache(page_files)
 
 
 def make_app(hosts: Sequence[str] = LOCAL_HOSTS) -> Starlette:
@@ -43,7 +45,7 @@ def make_app(hosts: Sequence[str] = LOCAL_HOSTS) -> Starlette:
 
 async def _file(request: Request) -> Response:
     name = request.path_params["name"] or "index.html"
-    if (content := page_files().get(name)) is None:
+    if (content := _page_files().get(name)) is None:
         return _refusal(404, "There is no such page.")
     return Response(content, 200, _HEADERS, _KINDS.get(PurePath(name).suffix))
 

@@ -33,10 +33,10 @@ class Shades(NamedTuple):
 
 def stacked(x: Floats, y: Floats, counts: Floats | None) -> tuple[Floats, Floats, Floats | None]:
     """With tied points as one, where so many are tied that equal dots would mislead."""
-    places, which = np.unique(np.column_stack([x, y]), axis=0, return_inverse=True)
+    places, which = np.unique(x + 1j * y, return_inverse=True)  # far faster than by rows
     if len(x) - len(places) < max(_FEWEST_TIES, len(x) / 5):
         return x, y, counts
-    return places[:, 0], places[:, 1], np.bincount(which, counts).astype(float)
+    return places.real, places.imag, np.bincount(which, counts).astype(float)
 
 
 def dots_or_shades(points: Points, panel: Panel, width: float, height: float) -> Dots | Shades:

@@ -4,6 +4,7 @@ import datetime as dt
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -28,6 +29,7 @@ _CLOCK_STEPS = [  # in seconds
     *(3600 * hours for hours in (1, 2, 3, 6, 12, 24, 48, 96, 168, 336)),
 ]
 _MONTH_STEPS = [1, 2, 3, 6, *(12 * count * 10**power for power in range(4) for count in (1, 2, 5))]
+_number = lru_cache(maxsize=1024)(numbers.number)  # the same ticks are tried for each margin
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +96,7 @@ def tick_labels(axis: Axis, places: Sequence[float]) -> dict[float, str]:
     if axis.calendar and all(CALENDAR[0] < at < CALENDAR[1] for at in places):
         return dict(zip(places, _date_labels(places), strict=True))
     digits, nothing = numbers.digits_for(max(-low, high), high - low), (high - low) * 1e-9
-    return {at: numbers.number(at * (abs(at) > nothing), digits) for at in places}
+    return {at: _number(at * (abs(at) > nothing), digits) for at in places}
 
 
 def _multiples(step: float, low: float, high: float) -> range:

@@ -30,6 +30,7 @@ def _ems(letter: str) -> float:
     return _WIDTH_OF.get(unicodedata.normalize("NFD", letter)[0], guess)
 
 
+@lru_cache(maxsize=1024)  # a layout is tried at several sizes
 def extent(text: str, size: float) -> tuple[float, float]:
     """The width and height of a text, in points."""
     lines = text.splitlines()

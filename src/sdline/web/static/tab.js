@@ -6,6 +6,7 @@ import { ask, installed } from "./transport.js";
 
 const LARGEST_FILE = 25e6;
 const LONGEST_IN_BOX = 1e6;
+const STALE_AFTER_MS = 500;
 
 export class Tab {
   values = {};
@@ -140,6 +141,8 @@ export class Tab {
     this.behind = true;
     if (this.section.ariaBusy === "true") return;
     this.section.ariaBusy = "true";
+    // By a timer, since a delayed CSS transition would repaint the whole answer at every key.
+    const fading = setTimeout(() => this.section.classList.add("stale"), STALE_AFTER_MS);
     while (this.behind) {
       this.behind = false;
       let said = false;
@@ -151,6 +154,8 @@ export class Tab {
       // Only a moving figure is worth showing for inputs that have changed since.
       else if (!this.behind || this.dragging) this.show(reply);
     }
+    clearTimeout(fading);
+    this.section.classList.remove("stale");
     this.refusal = null;
     this.section.ariaBusy = "false";
   }
