@@ -21,11 +21,14 @@ from contextlib import suppress
 from pathlib import Path
 
 import sdline
+from sdline.core.writing import whole_file
 from sdline.web.assets import page_files
 
 ROOT = Path(__file__).resolve().parents[1]
 PARTS = ROOT / "tools" / "site"
 CACHE = ROOT / ".site_cache"
+BYTECODE = "bytecode"
+"""The folder, beside what was fetched, that keeps sdline's compiled modules."""
 MANIFEST = ".sdline-site.json"
 """Lists the files that a build wrote. A later build touches no others."""
 
@@ -145,8 +148,26 @@ def _sdline_bundle(fetched: Path) -> bytes:
         unused = shutil.ignore_patterns("__pycache__", "cli")
         shutil.copytree(Path(sdline.__file__).parent, packages / "sdline", ignore=unused)
         shutil.copy(PARTS / "in_worker.py", packages)
-        _run(["node", "compile.mjs", scratch], fetched)
+        _compile_changes(packages, fetched)
         return _bundled(packages)
+
+
+def _compile_changes(packages: Path, fetched: Path) -> None:
+    """Turn each .py into a .pyc, reusing what earlier builds made of the same name and text."""
+    store, new = fetched / BYTECODE, {}
+    store.mkdir(exist_ok=True)
+    for source in list(packages.rglob("*.py")):
+        kept = store / _digest({source.relative_to(packages).as_posix(): source.read_bytes()})
+        if kept.exists():
+            shutil.copy(kept, source.with_suffix(".pyc"))
+            source.unlink()
+        else:
+            new[source.with_suffix(".pyc")] = kept
+    if new:
+        _run(["node", "compile.mjs", str(packages.parent)], fetched)
+    for compiled, kept in new.items():
+        with whole_file(kept) as draft:  # another build may be reading
+            shutil.copy(compiled, draft)
 
 
 def fetch() -> Path:
