@@ -60,15 +60,16 @@ async def _api(request: Request) -> Response:
     too_large = _refusal(413, "The page takes files up to 25 MB. For more, use sdline fit.")
     if int(request.headers.get("content-length", 0)) > LARGEST_REQUEST:
         return too_large
-    body = bytearray()
+    chunks, size = [], 0
     try:
         async for chunk in request.stream():
-            body += chunk
-            if len(body) > LARGEST_REQUEST:
+            chunks.append(chunk)
+            size += len(chunk)
+            if size > LARGEST_REQUEST:
                 return too_large
     except ClientDisconnect:
         return _refusal(400, "The request was cut short.")
-    pieces = await run_in_threadpool(answer, tab, bytes(body))
+    pieces = await run_in_threadpool(answer, tab, b"".join(chunks))
     return JSONResponse(pieces, headers=_HEADERS)
 
 
