@@ -35,7 +35,7 @@ def box(page, name):
 
 
 def settled(page):
-    page.wait_for_selector("section[aria-busy=false]:not([hidden])")
+    page.locator("section[aria-busy=false]:not([hidden])").wait_for()
 
 
 def press(page, name):
@@ -56,7 +56,6 @@ def drop(page, name, text):
 
 def paste(page, text):
     """Over all that is in the box, through the clipboard."""
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     box(page, "cells").focus()
     page.evaluate("text => navigator.clipboard.writeText(text)", text)
     page.keyboard.press("Control+a")
@@ -64,5 +63,4 @@ def paste(page, text):
 
 
 def copied(page):
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     return page.evaluate("navigator.clipboard.readText()")

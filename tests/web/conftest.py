@@ -11,23 +11,40 @@ import sys
 
 import pytest
 
+from tests.web.profiles import LITTLE_OPTIMISING, Profile
 from tools import build_site
 from tools.site_server import serving
 
-QUIET = [
+UNWANTED_FEATURES = [
+    # This list replaces Playwright's own, so it repeats those that would call other hosts.
+    *("AimEnabled", "HttpsUpgrades", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying"),
+    *("OptimizationHints", "PreconnectToSearch", "PaintHolding"),
+    # Each of these starts a process for every window.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
+]
+CHROMIUM_FLAGS = [
     "--disable-quic",
     "--no-first-run",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--disable-gpu",
+    "--kiosk",  # with no toolbar to draw
+    f"--disable-features={','.join(UNWANTED_FEATURES)}",
+    f"--js-flags={LITTLE_OPTIMISING}",
 ]
 HOSTS = ("served", "site")
 
 
 def pytest_generate_tests(metafunc):
+    """The tests that share a host's page go to one worker."""
     if "host" in metafunc.fixturenames:
         only = [host for host in HOSTS if metafunc.definition.get_closest_marker(host)]
-        hosts = [pytest.param(host, marks=getattr(pytest.mark, host)) for host in only or HOSTS]
+        shared = "profile" in metafunc.fixturenames
+        hosts = [
+            pytest.param(h, marks=[getattr(pytest.mark, h), *[pytest.mark.xdist_group(h)] * shared])
+            for h in only or HOSTS
+        ]
         metafunc.parametrize("host", hosts)
 
 
@@ -38,7 +55,7 @@ def lacking():
 
 
 @pytest.fixture(scope="session")
-def address():
+def served_address():
     command = [sys.executable, "-m", "sdline", "serve", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         yield re.search(r"http://\S+", server.stderr.readline())[0]
@@ -61,51 +78,50 @@ def site_address(site_folder):
         yield address
 
 
-@pytest.fixture
-def home(request, host):
-    """The address of the page under test."""
-    return request.getfixturevalue("address" if host == "served" else "site_address")
-
-
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser(lacking):
-    chromium = shutil.which("chromium") or lacking("chromium is not installed")
+    # The headless shell is the same engine with no windows to draw, and so is quicker.
+    found = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    chromium = found or lacking("chromium is not installed")
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+
+
+@pytest.fixture(scope="session")
+def served_profile(browser, served_address):
+    return Profile(browser, served_address)
+
+
+@pytest.fixture(scope="session")
+def site_profile(browser, site_address):
+    return Profile(browser, site_address)
+
+
+@pytest.fixture
+def profile(request, host):
+    """One for all the tests of a host."""
+    return request.getfixturevalue(f"{host}_profile")
+
+
+@pytest.fixture
+def page(profile):
+    yield profile.lend()
+    profile.take_back()
 
 
 @pytest.fixture
 def open_page(browser):
-    """Opens pages in new profiles, given their address and Playwright's options for a context.
+    """Opens a page in a new profile, given its address and any `viewport`. It loads Python."""
+    profiles = []
 
-    Any script error, dialog or request outside that address fails the test.
-    """
-    contexts, faults = [], []
-
-    def opened(home, **options):
-        def watch(request):
-            if not request.url.startswith((home, "data:", "blob:")):
-                faults.append(request)
-
-        options = {"viewport": {"width": 1400, "height": 900}} | options
-        contexts.append(context := browser.new_context(base_url=home, **options))
-        context.on("request", watch)
-        page = context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("dialog", faults.append)
-        goto = page.goto  # "/" is the page's own folder, which for the site is a sub-path
-        page.goto = lambda url, **options: goto(re.sub("^/", "./", url), **options)
-        return page
+    def opened(address, **options):
+        profiles.append(Profile(browser, address, **options))
+        return profiles[-1].page
 
     yield opened
-    for context in contexts:
-        context.close()
-    assert not faults
-
-
-@pytest.fixture
-def page(browser, open_page, home):
-    return open_page(home)
+    for profile in profiles:
+        profile.page.context.close()
+        profile.assert_no_faults()

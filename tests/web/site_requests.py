@@ -52,6 +52,16 @@ REQUESTS = {
 REQUESTS["report"] = ("data", {"fields": CELLS, "report": True})
 
 
+def until(condition):
+    """A script that ends once `condition` holds, or fails after a minute."""
+    return f"""(async () => {{
+      for (let tries = 0; !({condition}); tries++) {{
+        if (tries > 1200) throw new Error("never true: " + {json.dumps(condition)});
+        await new Promise((resolve) => setTimeout(resolve, 50));
+      }}
+    }})()"""
+
+
 def numbers_in(reply):
     """A reply's words and numbers, without the markup, whose coordinates may round apart."""
     text = json.dumps(reply, ensure_ascii=False)

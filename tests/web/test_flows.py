@@ -96,9 +96,10 @@ def test_explore_slides_and_drags(page, in_z):
     expect(shown(page)).not_to_contain_text("r = 0.80")
 
 
-def test_on_a_sideways_phone_a_finger_drags_a_point_or_else_scrolls(page):
+def test_on_a_sideways_phone_a_finger_drags_a_point_or_else_scrolls(page, request):
     page.set_viewport_size({"width": 780, "height": 360})
     touch = page.context.new_cdp_session(page)
+    request.addfinalizer(touch.detach)
     touch.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
     page.goto("/#tab=explore")
     expect(shown(page)).to_contain_text("r = 0.60")

@@ -41,12 +41,9 @@ def parsed(manual):
 
 @pytest.fixture(scope="module")
 def published(manual, site_folder, tmp_path_factory):
-    """The whole site. It borrows the other build's bytecode, which is slow to make."""
+    """The whole site. It takes `site_folder` so as to be skipped where no site can be built."""
     folder = tmp_path_factory.mktemp("root") / "course"
-    (bundle,) = site_folder.rglob("sdline.bin")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(build_site, "_sdline_bundle", lambda _: bundle.read_bytes())
-        build_site.build(folder, manual)
+    build_site.build(folder, manual)
     with serving(folder) as address:
         yield folder, address
 

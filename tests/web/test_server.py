@@ -15,13 +15,13 @@ JSON = {"content-type": "application/json"}
 
 
 @pytest.fixture
-def client(address):
-    with httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
+def client(served_address):
+    with httpx.Client(base_url=served_address, trust_env=False, timeout=60) as client:
         yield client
 
 
-def test_it_listens_on_loopback_and_checks_the_host(client, address):
-    assert address.startswith("http://127.0.0.1:")
+def test_it_listens_on_loopback_and_checks_the_host(client, served_address):
+    assert served_address.startswith("http://127.0.0.1:")
     assert client.get("/").status_code == 200
     assert client.get("/", headers={"host": "elsewhere.example"}).status_code == 400
 

@@ -8,7 +8,7 @@ import pytest
 
 from sdline.web.answering import answer
 from sdline.web.assets import page_files
-from tests.web.site_requests import ASK, FIVE, REQUESTS, numbers_in
+from tests.web.site_requests import ASK, FIVE, REQUESTS, numbers_in, until
 from tools import build_site
 from tools.site_server import serving
 
@@ -18,12 +18,8 @@ SOLVE = ["solve", {"fields": FIVE | {"x": "34"}}]
 FIT = ["data", {"fields": {"cells": "x\ty\n1\t2,5\n2\t4,5\n3\t6,5\n4\t8,5\n"}}]
 
 
-def wait_until(page, condition):
-    for _ in range(300):
-        if page.evaluate(f"async () => Boolean({condition})"):
-            return
-        page.wait_for_timeout(200)
-    pytest.fail(f"never true: {condition}")
+def wait_until(page_or_worker, condition):
+    page_or_worker.evaluate(until(condition))
 
 
 def assert_answers_as_installed(page):
@@ -68,11 +64,11 @@ def test_the_page_may_not_reach_another_host(browser, site_address, own_copy):
         assert [page.evaluate(reach, url) for url in (site_address, other)] == [True, False]
 
 
-def test_what_is_typed_goes_nowhere(page):
-    sent = []
-    page.context.on("request", sent.append)
+def test_what_is_typed_goes_nowhere(page, profile):
     page.goto("/")
     assert "error" not in page.evaluate(ASK, FIT)
+    sent = profile.requests  # since before Python was loaded
+    assert any(request.url.endswith("sdline.bin") for request in sent)
     assert {request.method for request in sent} == {"GET"}
     assert not [request.url for request in sent if "?" in request.url]
 
@@ -98,11 +94,11 @@ def test_a_new_build_replaces_the_old_as_a_whole(open_page, own_copy, monkeypatc
         (app,) = own_copy.glob("app-*")
         assert set(re.findall(r"app-\w+", " ".join(asked))) == {app.name}
         wait_until(new, "(await navigator.serviceWorker.ready).waiting")
+        keeper = new.context.service_workers[-1]
+        assert keeper.evaluate("async () => (await caches.keys()).length") == 2
         old.close()
         new.goto("about:blank")  # with no page left open, the new build takes over
-        new.wait_for_timeout(1000)
-        new.goto(address)
-        wait_until(new, "(await caches.keys()).length === 1")
+        wait_until(keeper, "(await caches.keys()).length === 1")
     new.goto(address)
     assert new.locator("#new-build").count() == 1
     assert "error" not in new.evaluate(ASK, FIT)
@@ -138,7 +134,10 @@ def test_the_build_leaves_a_folder_that_is_not_its_own(tmp_path, name):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "mine")]
 
 
-def test_a_second_build_is_the_same_and_keeps_files_that_were_added(own_copy):
+def test_a_second_build_is_the_same_and_keeps_files_that_were_added(
+    own_copy, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(build_site, "BYTECODE", tmp_path / "empty")  # so all is compiled again
     (own_copy / "CNAME").write_text("mine")
     before = {path: path.read_bytes() for path in own_copy.rglob("*") if path.is_file()}
     build_site.build(own_copy)

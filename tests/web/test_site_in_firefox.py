@@ -10,16 +10,23 @@ import pytest
 from websockets.sync.client import connect
 
 from sdline.web.answering import answer
-from tests.web.site_requests import ASK, REQUESTS, numbers_in
+from tests.web.site_requests import ASK, REQUESTS, numbers_in, until
 from tools.site_server import serving
 
-UNTIL = """async (condition) => {
-  for (let tries = 0; tries < 400; tries++) {
-    if (condition()) return true;
-    await new Promise((resolve) => setTimeout(resolve, 150));
-  }
-  throw new Error(`never true: ${condition}`);
-}"""
+pytestmark = pytest.mark.xdist_group("firefox")
+PREFERENCES = {
+    "javascript.options.wasm_optimizingjit": False,  # it takes longer than a test runs Pyodide
+    # The rest spare processes that no test needs.
+    "dom.ipc.processPrelaunch.enabled": False,
+    "fission.autostart": False,
+    "extensions.webextensions.remote": False,
+    "browser.tabs.remote.separatePrivilegedContentProcess": False,
+    "browser.newtab.preload": False,
+    "network.process.enabled": False,
+    "media.rdd-process.enabled": False,
+    "ui.prefersReducedMotion": 1,
+    "layout.frame_rate": 10,
+}
 LINK = "#tab=solve&mean_x=30&sd_x=4&mean_y=9&sd_y=2.5&r=0.85&x=3"
 
 
@@ -27,7 +34,7 @@ class Firefox:
     def __init__(self, socket):
         self._socket, self._ids = socket, itertools.count(1)
         self._send("session.new", capabilities={})
-        self._tab = self._send("browsingContext.create", type="tab")["context"]
+        self._tab = self._send("browsingContext.getTree")["contexts"][0]["context"]
 
     def _send(self, method, **params):
         self._socket.send(json.dumps({"id": next(self._ids), "method": method, "params": params}))
@@ -46,7 +53,7 @@ class Firefox:
         return json.loads(found["result"]["value"])
 
     def wait_until(self, condition):
-        self.evaluate(f"({UNTIL})(() => {condition})")
+        self.evaluate(until(condition))
 
     def wait_for_text(self, text):
         self.wait_until(f"document.body.textContent.includes({json.dumps(text)})")
@@ -57,10 +64,13 @@ class Firefox:
         self._send("input.performActions", context=self._tab, actions=[keyboard])
 
 
-@pytest.fixture
-def firefox(tmp_path, lacking):
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory, lacking):
     program = shutil.which("firefox-esr") or shutil.which("firefox") or lacking("no Firefox")
-    command = [program, "--headless", "--no-remote", "--profile", tmp_path]
+    profile = tmp_path_factory.mktemp("firefox")
+    lines = (f'user_pref("{name}", {json.dumps(value)});\n' for name, value in PREFERENCES.items())
+    (profile / "user.js").write_text("".join(lines))
+    command = [program, "--headless", "--no-remote", "--profile", profile]
     command += ["--remote-debugging-port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
@@ -72,8 +82,8 @@ def firefox(tmp_path, lacking):
             process.terminate()
 
 
-def test_a_link_opens_and_a_key_changes_the_answer(firefox, home):
-    firefox.visit(home + LINK)
+def test_a_link_opens_and_a_key_changes_the_answer(firefox, host, request):
+    firefox.visit(request.getfixturevalue(f"{host}_address") + LINK)
     firefox.wait_for_text("5.34")  # 9 + 0.53125 × (3 − 30)
     box = "document.querySelector('#solve [name=x]')"
     firefox.evaluate(f"{box}.focus(), {box}.setSelectionRange(1, 1)")

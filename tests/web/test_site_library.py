@@ -9,12 +9,13 @@ from functools import partial
 import pytest
 
 from tests.test_without_compiled_libraries import ANSWERED, PROGRAM, outcomes
+from tests.web.profiles import LITTLE_OPTIMISING
 from tools import build_site
 
 RUN = """
 import { loadPyodide } from "pyodide";
-const [folder, program, calls] = process.argv.slice(1);
-const pyodide = await loadPyodide();
+const [stdLibURL, folder, program, calls] = process.argv.slice(1);
+const pyodide = await loadPyodide({ stdLibURL });
 pyodide.mountNodeFS("/packages", folder);
 pyodide.pyimport("sys").argv.append(calls);
 pyodide.pyimport("sys").path.append("/packages");
@@ -85,7 +86,9 @@ def test_answers_are_the_same(site_folder, tmp_path):
                 (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
                 (tmp_path / name).write_bytes(stream.read(size))
     calls = ANSWERED + FURTHER
-    command = ["node", "--input-type=module", "-e", RUN, tmp_path, PROGRAM, json.dumps([[], calls])]
+    (stdlib,) = site_folder.rglob("python_stdlib.zip")
+    command = ["node", LITTLE_OPTIMISING, "--input-type=module", "-e", RUN]
+    command += [stdlib, tmp_path, PROGRAM, json.dumps([[], calls])]
     ran = subprocess.run(command, cwd=build_site.fetch(), capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
     found, expected = json.loads(ran.stdout), outcomes([], calls)

@@ -122,3 +122,13 @@ def test_a_choice_that_the_next_question_lacks_is_left_behind(page):
     page.get_by_text("Did it work?").click()
     expect(shown(page)).to_contain_text("Who was treated?")
     expect(page.get_by_role("radio", name="A row for each unit")).to_be_checked()
+
+
+def test_guessed_names_stay_turned_down(page):
+    page.goto("/#tab=rtm&question=shrink")
+    paste(page, "ward,falls,beds\nAsh,9,10\nElm,2,10\nOak,5,10\nYew,1,10")
+    expect(shown(page)).to_contain_text("Ash")
+    box(page, "label").select_option(label="none")
+    settled(page)
+    expect(shown(page)).not_to_contain_text("Ash")
+    expect(box(page, "label").locator(":checked")).to_have_text("none")
