@@ -8,6 +8,17 @@ WINDOW = {"width": 1024, "height": 768}
 
 # document.open() drops every element and listener, and page.js runs again under a new name. The
 # modules that it imports stay loaded, and with transport.js so does the site's Python.
+STOP = """async () => {
+  const script = document.querySelector("script[type=module]");
+  if (!script) return;
+  const { flush } = await import(new URL("links.js", script.src));
+  for (let tries = 0; tries < 1500 && document.querySelector("[aria-busy=true]"); tries++) {
+    await new Promise((resolve) => setTimeout(resolve, 20));
+  }
+  flush();  // or else the old link would be written over the next
+  document.open();
+  document.close();
+}"""
 START_AGAIN = """([link, html]) => new Promise((resolve) => {
   document.open();
   history.pushState(null, "", link);
@@ -54,7 +65,7 @@ class Profile:
         return self.page
 
     def take_back(self):
-        self.page.locator("section[aria-busy=true]").first.wait_for(state="detached")
+        self.page.evaluate(STOP)
         self.page.set_viewport_size(WINDOW)
         self.page.emulate_media(color_scheme="light")
         self.assert_no_faults()

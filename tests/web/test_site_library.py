@@ -8,16 +8,15 @@ from functools import partial
 
 import pytest
 
-from tests.test_without_compiled_libraries import ANSWERED, PROGRAM, outcomes
+from tests.test_without_compiled_libraries import ANSWERED, PROGRAM
 from tests.web.profiles import LITTLE_OPTIMISING
 from tools import build_site
 
 RUN = """
 import { loadPyodide } from "pyodide";
-const [stdLibURL, folder, program, calls] = process.argv.slice(1);
+const [stdLibURL, folder, program] = process.argv.slice(1);
 const pyodide = await loadPyodide({ stdLibURL });
 pyodide.mountNodeFS("/packages", folder);
-pyodide.pyimport("sys").argv.append(calls);
 pyodide.pyimport("sys").path.append("/packages");
 try {
   pyodide.runPython(program);
@@ -88,10 +87,12 @@ def test_answers_are_the_same(site_folder, tmp_path):
     calls = ANSWERED + FURTHER
     (stdlib,) = site_folder.rglob("python_stdlib.zip")
     command = ["node", LITTLE_OPTIMISING, "--input-type=module", "-e", RUN]
-    command += [stdlib, tmp_path, PROGRAM, json.dumps([[], calls])]
+    program = f"{PROGRAM}\nimport json\nprint(json.dumps({{c: outcome(c) for c in {calls}}}))"
+    command += [stdlib, tmp_path, program]
     ran = subprocess.run(command, cwd=build_site.fetch(), capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
-    found, expected = json.loads(ran.stdout), outcomes([], calls)
+    exec(PROGRAM, here := {})
+    found, expected = json.loads(ran.stdout), {call: here["outcome"](call) for call in calls}
     assert not [text for text in expected.values() if text.startswith("refused")]
     for call in calls:
         assert words(found[call]) == words(expected[call], partial(pytest.approx, rel=1e-13)), call
