@@ -248,6 +248,8 @@ def test_the_answer_leads(typed, start, capsys):
         ("xs=1,2,2,4 ys=1,2,3,4 --find spearman", "0.5 in all, it gives 0.9."),
         ("n=12 r=0.5 --find p_one_sided", "give --tail less or --tail greater"),
         ("n=12 r=0.5 --find residuals", "needs the points"),
+        # Syy − Sxy²/Sxx = 53/6 − (31/6)²/(29/6) = 96/29
+        ("xs=1,2,3 ys=2,5,4 f=3,1,2 --find residuals", "total 3.31"),
         ("n=4 rs=1 --tail both", "4 pairs are too few"),
     ],
 )

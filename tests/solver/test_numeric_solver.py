@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from sdline.relations import degrees_of_freedom
 from sdline.solver.numeric_solver import _t_beyond
 
 WITHOUT_LIBRARIES = """
@@ -30,3 +31,11 @@ def test_without_heavy_libraries():
     code = WITHOUT_LIBRARIES.format(slope_ci=slope_ci, p=2 * stats.t.sf(slope / se, n - 2))
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert ran.stdout.split() == [str(n), "contradiction"]
+
+
+@pytest.mark.parametrize("df", [0.7, 1, 3, 28, 400, 20_000])
+@pytest.mark.parametrize("t", [0.3, 2.1, 9])
+def test_the_degrees_of_freedom_at_which_a_test_has_its_p(t, df):
+    p = 2 * stats.t.sf(t, df)
+    assert degrees_of_freedom.from_t(t, p) == pytest.approx(df, rel=1e-8)
+    assert degrees_of_freedom.from_r_squared(t**2 / (t**2 + df), p) == pytest.approx(df, rel=1e-8)

@@ -108,7 +108,8 @@ def _explained(clashing: list[Given], blamed: Given, level: float) -> str:
         return f"{blamed} is impossible: {blamed.name} is always {span(POSSIBLE[blamed.quantity])}."
     if blamed.line and [other.name for other in others] == [blamed.name]:
         return f"{others[0]} cannot go with the line {blamed.line.text}."
-    allowed = ranges_of(others, level)
+    is_narrowed = blamed.quantity in plan_for(frozenset(g.quantity for g in others)).reached
+    allowed = ranges_of(others, level, every=not is_narrowed)
     ends = None if isinstance(allowed, EmptyRange) else allowed.get(blamed.quantity)
     if ends and (ends[0] > blamed.range[1] or ends[1] < blamed.range[0]):
         name = "|t|" if blamed.name == "f" else blamed.quantity

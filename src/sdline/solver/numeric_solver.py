@@ -25,6 +25,7 @@ Array: TypeAlias = NDArray[np.float64]
 
 _FIRST_STARTS, _MOST_STARTS = 400, 2000
 _ROUNDS = 80
+_PATIENCE, _STALLED = 10, 0.99
 _MOST_STEPS = 60_000  # over all the starts of one search, which bounds its time
 _MOST_ALTERNATIVES = 4
 _FEWEST_SOLUTIONS = 8
@@ -233,8 +234,12 @@ def _solutions(model: _Model, targets: Mapping[str, float], points: Array) -> Ar
     damping = np.full(points.shape[1], 1e-1)
     values = model.at(points, names)
     work_left = _MOST_STEPS
-    for _ in range(_ROUNDS):
+    earlier = np.full_like(damping, np.inf)
+    for done in range(_ROUNDS):
         miss = misses(values)
+        if done % _PATIENCE == 0:  # a start that is drifting away toward no solution is given up
+            size = (miss**2).sum(0)
+            damping[size > _STALLED * earlier], earlier = np.inf, size
         active = np.flatnonzero((damping < 1e6) & (abs(miss).max(0) > _SOLVED / 100))
         work_left -= len(active)
         if not len(active) or work_left < 0:
