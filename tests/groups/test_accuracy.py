@@ -221,41 +221,54 @@ def test_a_slope_that_no_float_holds_is_a_reason():
 
 
 @pytest.mark.parametrize("groups", [3, 50_000])
-@pytest.mark.parametrize("weighted", [False, True])
-def test_numpy_and_numba_agree_to_the_last_bit(groups, weighted, use_numba):
+@pytest.mark.parametrize("weighting", [None, "counts", "precision"])
+def test_numpy_and_numba_agree_to_the_last_bit(groups, weighting, use_numba):
     rng, rows = np.random.default_rng(5), 270_000
     key = np.where(rng.random(rows) < 0.3, 1, rng.integers(groups, size=rows))
     x = np.ma.masked_less(rng.integers(2**60, size=rows), 2**54)
     y = np.where(rng.random(rows) < 0.01, np.nan, rng.normal(size=rows))
-    weights = np.ma.masked_equal(rng.integers(9, size=rows), 8) if weighted else None
+    weights = np.ma.masked_equal(rng.integers(9, size=rows), 8)
+    given = {weighting: weights / 7 if weighting == "precision" else weights} if weighting else {}
     frames = []
     for compiled in (False, True):
         use_numba(compiled)
-        frames.append(sdline.fit_groups(x, y, by=key, counts=weights).to_frame())
+        frames.append(sdline.fit_groups(x, y, by=key, **given).to_frame())
     assert frames[0].equals(frames[1])
 
 
+@pytest.mark.parametrize(
+    ("role", "bad"), [("counts", 0.5), ("precision", -1), ("precision", 1e101)]
+)
+def test_a_weight_that_cannot_be_one_is_refused_with_its_row(role, bad, either_path):
+    with pytest.raises(sdline.SdlineError, match="in row 2 "):
+        sdline.fit_groups([1, 2, 3, 4], [1, 3, 2, 5], by=[0] * 4, **{role: [1, 2, bad, 1]})
+
+
 THREADED = """
-import hashlib, multiprocessing, numpy as np, polars as pl, sdline
-from sdline.sums import acceleration
-acceleration._GROUPED_ROWS_FIRST = 0
+import hashlib, numpy as np, sdline
 rng = np.random.default_rng(6)
 x, y = rng.normal(size=(2, 270_000))
 few, many = rng.integers(5, size=len(x)), rng.integers(10**5, size=len(x)) * 10**6
 def digest(by):
     return hashlib.sha1(sdline.fit_groups(x, y, by=by).columns["slope"].tobytes()).hexdigest()
 print(digest(few), digest(many))
+"""
+FORKED = f"""
+import multiprocessing, polars
+from sdline.sums import acceleration
+acceleration._GROUPED_ROWS_FIRST = 0
+{THREADED}
 with multiprocessing.get_context("fork").Pool(1) as pool:
     assert pool.apply_async(digest, [many]).get(100) == digest(many)
 """
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_threads_and_forks_change_nothing():
-    printed = {
-        subprocess.check_output(
-            [sys.executable, "-c", THREADED], env=os.environ | {"NUMBA_NUM_THREADS": threads}
-        )
-        for threads in "13"
-    }
-    assert len(printed) == 1
+def test_threads_and_forks_change_nothing(use_numba, monkeypatch, capsys):
+    environment = os.environ | {"NUMBA_NUM_THREADS": "3"}
+    on_three = subprocess.check_output([sys.executable, "-c", FORKED], env=environment, text=True)
+    use_numba(True)
+    for module in ("sums.grouped.hashing", "sums.grouped.one_pass", "core.threads"):
+        monkeypatch.setattr(f"sdline.{module}.thread_count", lambda: 1)
+    exec(THREADED, {})
+    assert capsys.readouterr().out == on_three

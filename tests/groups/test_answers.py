@@ -244,3 +244,22 @@ def test_only_the_command_is_told_of_its_flag():
     assert "use .to_frame()." in " ".join(fits.to_text().split())
     with spelled(as_flag):
         assert "use --output FILE, or" in " ".join(fits.to_text().split())
+
+
+def test_a_loop_over_the_groups_gives_each_its_own_rows():
+    rng = np.random.default_rng(3)
+    (x, y), key = rng.normal(size=(2, 900)), 3 * rng.integers(-9, 20, 900)
+    fits = sdline.fit_groups(x, y, by=key)
+    for each in fits:
+        points = fits[each].cloud.points()
+        assert np.array_equal(points.rows, np.flatnonzero(key == each))
+        assert np.array_equal(points.y, y[key == each])
+
+
+def test_robust_errors_taken_in_parts_are_those_taken_at_once(monkeypatch):
+    rng = np.random.default_rng(4)
+    (x, y), key = rng.normal(size=(2, 2000)).cumsum(axis=1), rng.integers(50, size=2000)
+    at_once = sdline.fit_groups(x, y, by=key).robust.errors
+    monkeypatch.setattr("sdline.groups.statistics._GROUPS_AT_A_TIME", 7)
+    in_parts = sdline.fit_groups(x, y, by=key).robust.errors
+    np.testing.assert_allclose(in_parts[:-1], at_once[:-1], rtol=1e-12)

@@ -25,14 +25,36 @@ def printed(code, **environment):
     return done.stdout.splitlines()
 
 
-def test_numba_waits_for_a_second_long_fit():
-    code = """
+STEPS = """
 def loaded(): print(sorted({"numba", "scipy", "polars", "narwhals"} & set(sys.modules)))
 for _ in range(2000): sdline.fit(x[:1000], y[:1000]).y_on_x.slope
 first = sdline.fit(x, y); loaded()
-second = sdline.fit(x, y); print("numba" in sys.modules, first.moments == second.moments)
+
+from numba.core import caching
+def refuse(self): raise PermissionError("read-only")
+caching._CacheLocator.ensure_cache_path = refuse
+second = sdline.fit(x, y)
+print("sdline.sums.compiled" in sys.modules, first.moments == second.moments)
+from sdline.sums.compiled import _shifted_sums
+print(first == second, _shifted_sums.stats.cache_path, len(_shifted_sums.signatures))
+
+import multiprocessing
+def slope(_): return sdline.fit(x, y).slope
+if "fork" in multiprocessing.get_all_start_methods():
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        slopes = [first.slope, second.slope, *pool.map(slope, range(4))]
+    print(len(slopes), len(set(slopes)))
 """
-    assert printed(code) == ["[]", "True True"]
+
+
+@pytest.fixture(scope="module")
+def steps():
+    """What one process prints, as it fits, compiles with no cache to write to, and forks."""
+    return printed(STEPS, NUMBA_NUM_THREADS="2")
+
+
+def test_numba_waits_for_a_second_long_fit(steps):
+    assert steps[:2] == ["[]", "True True"]
 
 
 def test_the_thread_count_changes_no_digit():
@@ -47,28 +69,12 @@ print(sdline.fit(x, y, counts=counts).moments)
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_a_forked_worker_fits_after_its_parent():
-    code = """
-import multiprocessing
-def slope(_): return sdline.fit(x, y).slope
-slopes = [slope(0), slope(0)]
-with multiprocessing.get_context("fork").Pool(2) as pool:
-    slopes += pool.map(slope, range(4))
-print(len(slopes), len(set(slopes)))
-"""
-    assert printed(code, NUMBA_NUM_THREADS="2") == ["6 1"]
+def test_a_forked_worker_fits_after_its_parent(steps):
+    assert steps[3:] == ["6 1"]
 
 
-def test_it_works_where_no_cache_can_be_written():
-    code = """
-from numba.core import caching
-def refuse(self): raise PermissionError("read-only")
-caching._CacheLocator.ensure_cache_path = refuse
-print(sdline.fit(x, y) == sdline.fit(x, y))
-from sdline.sums.compiled import _shifted_sums
-print(_shifted_sums.stats.cache_path, len(_shifted_sums.signatures))
-"""
-    assert printed(code) == ["True", "None 1"]
+def test_it_works_where_no_cache_can_be_written(steps):
+    assert steps[2] == "True None 1"
 
 
 @pytest.mark.parametrize("damage", ["cut", "garbage", "zeros", "swapped", "folder", "full"])

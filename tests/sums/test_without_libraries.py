@@ -7,12 +7,17 @@ import sys
 
 import pytest
 
-START = """
-import json, sys
+from sdline.sums import acceleration
+
+BLOCKING = """
+import sys
 sys.modules.update(dict.fromkeys(sys.argv[1:]))
-import numpy as np, sdline
 from sdline.sums import acceleration
 acceleration._SAMPLE_ROWS_FIRST = acceleration._GROUPED_ROWS_FIRST = 0
+with_numba = False
+"""
+START = """
+import json, sys, numpy as np, sdline
 rng = np.random.default_rng(0)
 x, noise = rng.normal(size=(2, 20_000))
 y, ids = x + noise + 1, rng.integers(4, size=len(x))
@@ -36,28 +41,41 @@ for data in (frame, "a.csv", "a.parquet"):
     found += [sdline.fit("x", "y", data=data), sdline.fit_groups("x", "y", by="k", data=data)]
 """
 END = """
-assert ("sdline.sums.grouped.compiled" in sys.modules) == ("numba" not in sys.argv)
+assert acceleration.for_one_sample() == acceleration.for_groups(len(x)) == with_numba
+assert ("sdline.sums.grouped.compiled" in sys.modules) == with_numba
 print(json.dumps([[each.to_text(), each.to_dict()] for each in found]))
 """
 
 
 def printed(code, blocked, folder):
-    command = [sys.executable, "-c", START + code, *blocked]
+    command = [sys.executable, "-c", BLOCKING + START + code, *blocked]
     env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     return subprocess.check_output(command, cwd=folder, env=env, text=True)
 
 
-def test_without_numba_no_digit_changes(tmp_path):
-    code = ARRAYS + FRAMES_AND_FILES + END
-    assert printed(code, ["numba"], tmp_path) == printed(code, [], tmp_path)
+@pytest.fixture(scope="module")
+def without_numba(tmp_path_factory):
+    """A line for the arrays, and one for them with the frames and files."""
+    code = ARRAYS + END + FRAMES_AND_FILES + END
+    return printed(code, ["numba"], tmp_path_factory.mktemp("blocked")).splitlines()
 
 
-def test_lists_and_arrays_need_only_numpy(tmp_path):
-    def rounded(blocked):
-        text = printed(ARRAYS + END, blocked, tmp_path)
+def test_without_numba_no_digit_changes(without_numba, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for name in ("_SAMPLE_ROWS_FIRST", "_GROUPED_ROWS_FIRST"):
+        monkeypatch.setattr(acceleration, name, 0)
+    exec(
+        START + ARRAYS + FRAMES_AND_FILES + END, {"acceleration": acceleration, "with_numba": True}
+    )
+    assert capsys.readouterr().out.splitlines() == without_numba[1:]
+
+
+def test_lists_and_arrays_need_only_numpy(without_numba, tmp_path):
+    def rounded(text):
         return json.loads(text, parse_float=lambda number: f"{float(number):.7g}")
 
-    assert rounded(["numba", "polars", "scipy", "matplotlib", "pandas"]) == rounded(["numba"])
+    alone = printed(ARRAYS + END, ["numba", "polars", "scipy", "matplotlib", "pandas"], tmp_path)
+    assert rounded(alone) == rounded(without_numba[0])
 
 
 @pytest.mark.parametrize("library", ["polars", "pyarrow"])

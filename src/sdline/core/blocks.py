@@ -85,10 +85,7 @@ class Block(NamedTuple):
         if self.weights is None:
             return
         w = self.weights.less(Fraction(0))
-        if self.precision:
-            bad = (w != 0) & ((w < PRECISIONS[0]) | (w > PRECISIONS[1]))
-        else:
-            bad = (w < 0) | (w > np.floor(w)) | (w > WHOLE_FLOATS)
+        bad = is_bad_precision(w) if self.precision else is_bad_count(w)
         if bad.any() or self.weights.dates:
             at = int(bad.argmax())
             row = self.row_name(at)
@@ -104,8 +101,8 @@ class Block(NamedTuple):
             return ~missing, None, int(np.count_nonzero(missing))
         w = self.weights.less(Fraction(0))
         keep = ~missing & (w > 0)
-        kept = w[keep] if self.precision else w[keep].astype(np.int64)
-        return keep, kept, int(self.pairs_in(w[~keep]).sum())
+        kept, dropped = (w, 0) if keep.all() else (w[keep], int(self.pairs_in(w[~keep]).sum()))
+        return keep, kept if self.precision else kept.astype(np.int64), dropped
 
     def pairs_in(self, weights: NDArray[np.float64]) -> NDArray[Any]:
         """How many pairs the rows with these weights stand for. A missing weight is one."""
@@ -127,6 +124,15 @@ class Block(NamedTuple):
             rows=(positions if block.rows is None else block.rows)[keep],
             sampled=sampled,
         )
+
+
+def is_bad_count(weight: Any) -> Any:
+    """For one weight, as Numba runs it, or for an array. NaN is missing, and not bad."""
+    return (weight < 0) | (weight > np.floor(weight)) | (weight > WHOLE_FLOATS)
+
+
+def is_bad_precision(weight: Any) -> Any:
+    return (weight != 0) & ((weight < PRECISIONS[0]) | (weight > PRECISIONS[1]))
 
 
 def rule_for(precision: bool) -> str:

@@ -52,10 +52,10 @@ class Column(NamedTuple):
             return list(self.unrounded[which])
         return [self.origin + self.scale * Fraction(v) for v in self.values[which].tolist()]
 
-    def less(self, centre: Fraction) -> NDArray[np.float64]:
+    def less(self, centre: Fraction) -> Floats:
         """True values minus `centre`, as floats that are NaN where missing."""
         raw_centre = (centre - self.origin) / self.scale
-        if self.values.dtype.kind in "iu" and self.values.itemsize == 8:
+        if raw_centre and self.values.dtype.kind in "iu" and self.values.itemsize == 8:
             whole = math.floor(raw_centre)
             high, low = split_integers(self.values)
             gaps = (high - float(whole & ~_LOW_BITS)) + (low - float(whole & _LOW_BITS))
@@ -63,7 +63,8 @@ class Column(NamedTuple):
         else:
             nearest = float(raw_centre)
             gaps = np.subtract(self.values, nearest, dtype=float)
-            gaps -= float(raw_centre - Fraction(nearest))
+            if rest := raw_centre - Fraction(nearest):
+                gaps -= float(rest)
         if self.scale != 1:
             gaps = gaps * float(self.scale.numerator) / float(self.scale.denominator)
         return gaps if self.missing is None else np.where(self.missing, np.nan, gaps)
@@ -84,10 +85,19 @@ class Column(NamedTuple):
             )
 
 
-def split_integers(values: NDArray[Any]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def split_integers(values: NDArray[Any]) -> tuple[Floats, Floats]:
     """64-bit integers as two floats that add up to each exactly."""
     low = values & _LOW_BITS
     return (values - low).astype(float), low.astype(float)
+
+
+def nearest_floats(values: NDArray[Any]) -> tuple[Floats, Any]:
+    """And what they leave out: 0, or an array where integers are too long for floats."""
+    floats = values.astype(float, copy=False)
+    if values.dtype.kind == "f" or abs(floats).max(initial=0) < WHOLE_FLOATS:
+        return floats, 0
+    high, low = split_integers(values)
+    return floats, (high - floats) + low
 
 
 def run_starts(values: NDArray[Any]) -> NDArray[np.intp]:

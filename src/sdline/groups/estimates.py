@@ -94,9 +94,9 @@ def corrections(
         groups = np.concatenate(left)
     close = groups[is_close_fit(take(moments, groups))]
     if moments.n[close].sum() > SHORT_ROWS and units.origin_x == units.origin_y == 0:
-        estimates, done = close_fits(take(moments, close), rows, close, ddof)
-        found.patches.append((close[done], units.scaled(estimates_at(estimates, done))))
-        groups = np.setdiff1d(groups, close[done], assume_unique=True)
+        estimates, good = close_fits(take(moments, close), rows, close, ddof)
+        found.patches.append((close[good], units.scaled(estimates_at(estimates, good))))
+        groups = np.setdiff1d(groups, close[good], assume_unique=True)
     if len(groups):
         sums = ExactSums(len(groups))
         for block, places in rows.of_groups(groups):

@@ -31,7 +31,7 @@ def gallery(fits: GroupStatistics) -> list[str]:
 
 
 def figure(fits: GroupStatistics, *, kind: str = "groups") -> Figure:
-    places, pooled, keys = _places(fits), fits.pooled, fits.keys()
+    places, pooled = _places(fits), fits.pooled
     if kind != "groups":
         raise SdlineError.unknown("figure", kind, ["groups"])
     if not places or pooled is None:
@@ -40,10 +40,11 @@ def figure(fits: GroupStatistics, *, kind: str = "groups") -> Figure:
     frames = [_on_common_axes(s, pooled, x, y) for s in fits.summaries(places) if s is not None]
     across = Axis(x.label, span(*(each.units_x.at(each.z_x) for each in frames)), x.dates)
     up = Axis(y.label, span(*(each.units_y.at(each.z_y) for each in frames)), y.dates)
-    for place, frame in zip(places, frames, strict=True):
+    keys = zip(*fits.key_columns(np.array(places)), strict=True)
+    for key, frame in zip(keys, frames, strict=True):
         own, z = frame.summary, np.array([frame.z_x.min(), frame.z_x.max()])
         slope = numbers.number(own.slope, 3, whole=False)
-        frame.heading = key_text(keys[place]), f"slope {slope}, n = {own.n:,}"
+        frame.heading = key_text(key), f"slope {slope}, n = {own.n:,}"
         frame.set_axes(replace(across, note="Dashed: all groups together"), up)
         frame.cloud(most_dots=max(MOST_DOTS // count, 600))
         frame.add(

@@ -53,12 +53,15 @@ def fit_groups(
     reading: ReadOptions = NO_OPTIONS,
     **questions: Unpack[Questions],
 ) -> GroupFits:
-    """Fit every group. `by` is a key for each row, a column of `data`, or a list or dict of these.
+    """Fit a line in each group, and the lines of all groups together.
 
-    A group that has no line keeps its row, with the reason. Missing keys form a group. The
-    `questions` of `Summary.asking` are put to each group. With `checks`, each group's shape is
-    checked when the answer is printed or made into records. With `log_x` or `log_y`, the lines are
-    those of the natural logarithms.
+    `by` is a key for each row, a column of `data`, or a list or dict of these. Missing keys form a
+    group. A group that has no line keeps its row, with the reason.
+
+    `x`, `y`, `data`, `counts`, `precision`, `independent`, `reading`, `ddof`, `level` and the names
+    and units are those of `fit`. With `log_x` or `log_y`, the lines are those of the natural
+    logarithms. With `checks`, each group's shape is checked when the answer is printed or made into
+    records. The `questions` of `Summary.asking` are put to each group.
 
     >>> fits = fit_groups([1, 2, 3, 1, 2, 3], [2, 4, 6, 9, 8, 7], by=list("aaabbb"))
     >>> fits.to_frame(["n", "slope"]).rows()

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from sdline.core import formulas
-from sdline.core.columns import split_integers
+from sdline.core.columns import nearest_floats
 from sdline.core.errors import SdlineError
 from sdline.core.moments import Estimates, Moments
 from sdline.groups.estimates import Corrections, Units
@@ -43,7 +43,9 @@ def groups_of(pairs: Pairs, by: list[str], known: GroupFields) -> GroupFits:
         offset_x=scaled.mean_x,
         offset_y=scaled.mean_y,
     )
-    estimates = _in_units(Estimates.of(placed, known["ddof"]), sse / scaled.syy, unit_x, unit_y)
+    b, unexplained = Estimates.of(placed, known["ddof"]), sse / scaled.syy
+    r = np.where(1 - unexplained == 1, np.sign(b.r), np.clip(b.r, -1, 1))
+    estimates = b._replace(r=r, rms_ratio=formulas.sqrt(unexplained)).scaled(unit_x, unit_y)
     for at in np.flatnonzero(~keeps_line(placed) & (placed.sxy != 0) & (placed.n > 1)):
         with suppress(SdlineError):  # a line beyond a float's range stays undefined
             exact = Estimates.rounded(
@@ -77,22 +79,6 @@ def _beyond_float(origins: pl.Series) -> Any:
     if origins.dtype.is_float():
         return 0
     if origins.dtype in (pl.Int64, pl.UInt64):
-        high, low = split_integers(origins.fill_null(0).to_numpy())
-        return (high - (high + low)) + low
+        return nearest_floats(origins.fill_null(0).to_numpy())[1]
     both = zip(origins, origins.cast(pl.Float64), strict=True)
     return np.array([float(Fraction(exact or 0) - Fraction(near or 0)) for exact, near in both])
-
-
-def _in_units(b: Estimates, unexplained: Any, unit_x: Any, unit_y: Any) -> Estimates:
-    return b._replace(
-        mean_x=b.mean_x * unit_x,
-        mean_y=b.mean_y * unit_y,
-        sd_x=b.sd_x * unit_x,
-        sd_y=b.sd_y * unit_y,
-        r=np.where(1 - unexplained == 1, np.sign(b.r), np.clip(b.r, -1, 1)),
-        rms_ratio=formulas.sqrt(unexplained),
-        slope=b.slope * (unit_y / unit_x),
-        intercept=b.intercept * unit_y,
-        slope_x_on_y=b.slope_x_on_y * (unit_x / unit_y),
-        intercept_x_on_y=b.intercept_x_on_y * unit_x,
-    )

@@ -25,10 +25,12 @@ _GROUPS_PER_BATCH = 1000
 
 
 class GroupFits(GroupStatistics):
-    """Groups are in the order of their keys. `fits[key]` is one group's `Summary`.
+    """What `fit_groups` returns: a line for each group, in the order of the keys.
 
-    Each name in the objects of `to_dict()` is an attribute: `slope` has an entry for each group,
-    and `within_slope` is one number.
+    `to_frame()` gives a row for each group, and `fits[key]` one group's `Summary`. `pooled`,
+    `within` and `between` are the lines of all groups together. Each name in the objects of
+    `to_dict()` is an attribute: `slope` has an entry for each group, and `within_slope` is one
+    number.
     """
 
     if not TYPE_CHECKING:  # which would otherwise accept any misspelled name
@@ -81,7 +83,11 @@ class GroupFits(GroupStatistics):
         return (*self.notes, *reversal(self))
 
     def to_frame(self, columns: Sequence[str] | None = None, *, library: str | None = None) -> Any:
-        """A row per group: its keys, then `columns` or else all. Only those are computed."""
+        """A row per group: its keys, then `columns` or else all.
+
+        Only those are computed, and the robust columns take most of the time. `library` is
+        "pandas", "polars" or "pyarrow". By default it is that of the data, or else Polars.
+        """
         library = library or self.provenance.library or "polars"
         if columns is None:
             flat = self.columns.flat(None) | self._weighted | flat_columns(self._answered)

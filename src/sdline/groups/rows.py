@@ -1,9 +1,11 @@
 """Rows with their keys, held in memory: reduced to groups once, and looked up by group later."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple, Protocol
 
@@ -21,6 +23,7 @@ from sdline.sums.grouped.one_pass import reduce_groups
 
 _LEAST_SAMPLE = 2_000
 _ROWS_IN_CACHE = 2**18
+_LOOKUPS_TO_REPAY_A_SORT = 10  # a loop over the groups would otherwise scan every row for each
 _ROWS_PER_GROUP = 32  # in a batch; with fewer, the work for each group outweighs that for its rows
 
 
@@ -33,8 +36,11 @@ class Rows(Protocol):
         """Whether every x and y is stored as a whole number."""
         ...
 
-    def of_groups(self, groups: Indices) -> Iterator[tuple[Block, Indices]]:
-        """The rows of some groups in batches, and each row's place among `groups`."""
+    def of_groups(self, groups: Indices, batch_rows: int = ...) -> Iterator[tuple[Block, Indices]]:
+        """The rows of some groups in batches, and each row's place among `groups`.
+
+        A file comes in its own batches, whatever is asked.
+        """
         ...
 
 
@@ -56,13 +62,13 @@ class Sorted(NamedTuple):
     starts: Indices
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(eq=False)
 class RowsInMemory:
     block: Block
     codes: Codes
     first_rows: Indices
     compiled: bool
-    batch_rows: int = 2**20
+    _lookups: int = 0
 
     def blocks(self) -> Iterator[Block]:
         yield self.block
@@ -70,12 +76,21 @@ class RowsInMemory:
     def whole(self) -> bool:
         return all_whole(self.block)
 
-    def of_groups(self, groups: Indices) -> Iterator[tuple[Block, Indices]]:
+    def of_groups(
+        self, groups: Indices, batch_rows: int = 2**20
+    ) -> Iterator[tuple[Block, Indices]]:
         slots = self.codes.take(self.first_rows[groups]).slots()
+        self._lookups += len(groups) == 1
+        if len(groups) == 1 and self._lookups > _LOOKUPS_TO_REPAY_A_SORT:
+            order, starts, of_runs = self._sorted
+            run = int(of_runs.searchsorted(slots[0]))
+            rows = order[slice(*starts[run : run + 2])]
+            yield self._numbered(rows, rows), np.zeros(len(rows), np.int64)
+            return
         places, wanted = np.empty(self.codes.size, np.int64), np.zeros(self.codes.size, bool)
         places[slots], wanted[slots] = np.arange(len(groups)), True
         total = len(self.codes.values)
-        size = max(self.batch_rows, _ROWS_PER_GROUP * len(self.first_rows))
+        size = max(batch_rows, _ROWS_PER_GROUP * len(self.first_rows))
         for start in range(0, total, size):
             taken: Any = slice(start, min(start + size, total))
             if len(groups) == len(self.first_rows):
@@ -83,9 +98,17 @@ class RowsInMemory:
             else:
                 rows = taken = start + self._rows_in(self.codes.take(taken), wanted)
             if len(rows):
-                block = self.block.take(taken)
-                block = block._replace(rows=rows) if block.rows is None else block
-                yield block, places[self.codes.take(taken).slots()]
+                yield self._numbered(taken, rows), places[self.codes.take(taken).slots()]
+
+    @cached_property
+    def _sorted(self) -> tuple[Indices, Indices, Indices]:
+        """The rows in order of slot, where each slot's run starts and ends, and each run's slot."""
+        order, starts = runs(self.codes)
+        return order, np.append(starts, len(order)), self.codes.take(order[starts]).slots()
+
+    def _numbered(self, taken: Any, rows: Indices) -> Block:
+        block = self.block.take(taken)
+        return block._replace(rows=rows) if block.rows is None else block
 
     def _rows_in(self, codes: Codes, wanted: NDArray[np.bool_]) -> Indices:
         if not self.compiled:
@@ -117,9 +140,7 @@ def by_group(rows: Rows, groups: Indices, *, as_points: bool = False) -> Iterato
 
     `as_points` keeps the rows' numbers, and gives rows in memory as one batch.
     """
-    if isinstance(rows, RowsInMemory):
-        rows = replace(rows, batch_rows=len(rows.codes.values) if as_points else _ROWS_IN_CACHE)
-    for block, places in rows.of_groups(groups):
+    for block, places in rows.of_groups(groups, sys.maxsize if as_points else _ROWS_IN_CACHE):
         order, starts = runs(Codes(places, len(groups)))
         in_order = places[order[starts]].repeat(np.diff(starts, append=len(order)))
         kept = block if as_points else block._replace(rows=None)

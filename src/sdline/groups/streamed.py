@@ -88,7 +88,7 @@ class RowsInFile:
     def blocks(self) -> Iterator[Block]:
         return map(self._block, watched_batches(self.table))
 
-    def of_groups(self, groups: Indices) -> Iterator[tuple[Block, Indices]]:
+    def of_groups(self, groups: Indices, batch_rows: int = 0) -> Iterator[tuple[Block, Indices]]:
         require_polars()
         wanted = take_keys(self.keys, groups)
         for batch in self._gathered(lambda: len(groups)):

@@ -143,10 +143,11 @@ def _reduce_any(piece: Block, exactly: bool) -> SampleMoments:
     if marked or not all(map(math.isfinite, ends_x + ends_y)):
         piece.refuse_bad_values()
         keep, counts, dropped = piece.complete()
-        x, y = x[keep], y[keep]
-        if not len(x):
+        if not keep.any():
             return SampleMoments(dropped=dropped)
-        ends_x, ends_y = _ends(x), _ends(y)
+        if not keep.all():
+            x, y = x[keep], y[keep]
+            ends_x, ends_y = _ends(x), _ends(y)
 
     rows = len(x) * piece.precision
     if not exactly and (counts is None or rows or counts.sum(dtype=float) < WHOLE_FLOATS):

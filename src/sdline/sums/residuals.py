@@ -7,10 +7,9 @@ Any line near the true one will do, since the moments of (x, y − a − b·x) m
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sdline.core.blocks import Block
-from sdline.core.columns import WHOLE_FLOATS, Floats, Indices, split_integers
+from sdline.core.columns import Floats, Indices, nearest_floats
 from sdline.core.formulas import Value
 from sdline.core.moments import Estimates, Moments
 from sdline.sums.two_pass import LEAST_INTERCEPT, keeps_spread
@@ -66,7 +65,7 @@ class _Residuals:
         fill = _residuals
         if self._compiled:
             from sdline.sums.compiled import residuals as fill
-        (x, rest_x), (y, rest_y) = _nearest_floats(self._x[rows]), _nearest_floats(self._y[rows])
+        (x, rest_x), (y, rest_y) = nearest_floats(self._x[rows]), nearest_floats(self._y[rows])
         groups = None if self._groups is None else self._groups[rows]
         found = fill(x, y, self._slopes, self._intercepts, groups)
         if np.ndim(rest_x) or np.ndim(rest_y):
@@ -89,15 +88,6 @@ def _residuals(x: Floats, y: Floats, slopes: Floats, intercepts: Floats, groups:
         line = 0 if groups is None else groups[rows]
         found[rows] = residual(x[rows], y[rows], slopes[line], intercepts[line])
     return found
-
-
-def _nearest_floats(values: NDArray[Any]) -> tuple[Floats, Any]:
-    """And what they leave of integers that are too long for floats."""
-    floats = values.astype(float, copy=False)
-    if values.dtype.kind == "f" or max(floats.max(), -floats.min()) < WHOLE_FLOATS:
-        return floats, 0
-    high, low = split_integers(values)
-    return floats, (high - floats) + low
 
 
 def is_close_fit(m: Moments) -> Value:

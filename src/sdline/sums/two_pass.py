@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sdline.core.columns import Floats
 from sdline.core.formulas import Value
 from sdline.core.moments import ROUNDING, Interval, Moments
 
@@ -18,6 +19,7 @@ LEAST_INTERCEPT = 1e-6
 SHORT_ROWS = 10_000
 """BLAS shares a longer dot product among threads, whose number then changes its last digits."""
 
+_PIECE_ROWS = 2**12
 _ONES = np.ones(SHORT_ROWS)
 
 
@@ -40,15 +42,13 @@ class SampleMoments(NamedTuple):
         return SampleMoments(moments, self.dropped + other.dropped, x, y, self.rows + other.rows)
 
 
-def two_pass_moments(
-    x: NDArray[np.float64], y: NDArray[np.float64], weights: NDArray[Any] | None
-) -> Moments:
+def two_pass_moments(x: Floats, y: Floats, weights: NDArray[Any] | None) -> Moments:
     n = len(x)
-    dot: Any = np.ndarray.dot if n <= SHORT_ROWS else _pairwise_dot
+    dot: Any = np.ndarray.dot if n <= SHORT_ROWS else _dot_in_pieces
     if weights is None:
         counts = _ONES[:n] if n <= SHORT_ROWS else np.ones(n)
     else:
-        n, counts = weights.sum().item(), weights.astype(float)
+        n, counts = weights.sum().item(), weights.astype(float, copy=False)
     origin_x, origin_y = float(dot(x, counts)) / n, float(dot(y, counts)) / n
     u, v = x - origin_x, y - origin_y
     wu, wv = (u, v) if weights is None else (u * counts, v * counts)
@@ -56,8 +56,9 @@ def two_pass_moments(
     return Moments.from_sums(n, (origin_x, origin_y), tuple(map(float, sums)), ROUNDING)
 
 
-def _pairwise_dot(a: NDArray[np.float64], b: NDArray[np.float64]) -> Any:
-    return (a * b).sum()
+def _dot_in_pieces(a: Floats, b: Floats) -> Any:
+    pieces = (slice(start, start + _PIECE_ROWS) for start in range(0, len(a), _PIECE_ROWS))
+    return np.sum([a[rows].dot(b[rows]) for rows in pieces])
 
 
 def keeps_spread(m: Moments) -> Value:

@@ -45,11 +45,11 @@ class Errors(NamedTuple):
     @classmethod
     def joined(cls, parts: list["Errors"]) -> "Errors":
         """Those of several sets of groups, end to end."""
-        return cls(*map(np.concatenate, zip(*(part[:-1] for part in parts), strict=True)))
+        return cls._make([*map(np.concatenate, zip(*(p[:-1] for p in parts), strict=True)), None])
 
     @classmethod
     def unknown(cls, groups: int) -> "Errors":
-        return cls(*[np.full(groups, np.nan)] * (len(cls._fields) - 1))
+        return cls._make([*[np.full(groups, np.nan)] * (len(cls._fields) - 1), None])
 
     def at(self, groups: Any) -> "Errors":
         return Errors(*(each[groups] for each in self[:-1]))

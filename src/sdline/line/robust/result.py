@@ -24,8 +24,11 @@ class Robust:
     """
 
     estimates: Estimates
+    """The fit's means, SDs, r and lines."""
     errors: Errors
+    """The standard errors and degrees of freedom from which the intervals are made."""
     level: float
+    """The confidence level of the intervals."""
 
     @property
     def slope_se(self) -> Any:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sdline.core.blocks import Block
-from sdline.core.columns import WHOLE_FLOATS, Floats, Indices
+from sdline.core.blocks import Block, is_bad_count, is_bad_precision
+from sdline.core.columns import Floats, Indices
 from sdline.core.threads import in_threads
 from sdline.sums.compiling import kernel
 from sdline.sums.grouped.memory import AHEAD, prefetch
@@ -25,7 +25,7 @@ _PIECE_ROWS = 2**18
 _BATCH = 2**13
 _LOW_BITS = 2**32 - 1
 
-_terms = kernel(terms)
+_terms, _bad_count, _bad_precision = kernel(terms), kernel(is_bad_count), kernel(is_bad_precision)
 
 
 def add_rows(
@@ -42,6 +42,7 @@ def add_rows(
             *(_numbers(column.values, column.missing) for column in (x, y)),
             _either_missing(x, y),
             None if weights is None else weights.less(Fraction(0)),
+            block.precision,
             (codes.low, *own, start),
             finished,
             count,
@@ -93,11 +94,12 @@ def _add_rows(
     y: Any,
     missing: Any,
     weights: Any,
+    precision: bool,
     places: tuple[int, int, int, int],
     finished: Any,
     count: int,
 ) -> tuple[int, bool]:
-    """Also says whether it saw an infinity, or a weight that is no count."""
+    """Also says whether it saw an infinity, or a weight that cannot be one."""
     low, first_slot, end_slot, position = places
     suspect, address = False, np.int64(table.ctypes.data)
     chosen = np.zeros(_BATCH + 1, np.uint32)
@@ -124,11 +126,11 @@ def _add_rows(
                 counts &= not missing[row]
             if weights is not None:
                 weight = weights[row]
-                suspect |= (weight < 0) | (weight > WHOLE_FLOATS) | (weight > np.floor(weight))
+                suspect |= _bad_precision(weight) if precision else _bad_count(weight)
                 counts &= weight > 0
             if not counts:
                 suspect |= np.isinf(x[row]) | np.isinf(y[row])
-                dropped[slot] += 1 if np.isnan(weight) else np.int64(weight)
+                dropped[slot] += int(weight != 0) if precision or np.isnan(weight) else int(weight)
                 example_rows[slot] = example_rows[slot] or position + np.int64(row) + 1
                 continue
             rows = table[slot, ROWS] + 1

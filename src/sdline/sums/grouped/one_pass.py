@@ -61,7 +61,7 @@ def reduce_groups(block: Block, codes: Codes, compiled: bool) -> Reduced:
 
 def _reduce_span(block: Block, codes: Codes, span: slice, compiled: bool, threads: int) -> Reduced:
     running = RunningSums.empty(codes.size)
-    if compiled and not block.precision:
+    if compiled:
         from sdline.sums.grouped.compiled import add_rows
 
         shares = pairwise(codes.size * share // threads for share in range(threads + 1))
