@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
 from sdline.cli.options import OptionGroup, Output
 from sdline.core.errors import SdlineError
@@ -11,7 +11,7 @@ from sdline.core.errors import SdlineError
 Kind = Literal["lines", "scatter", "z", "averages", "directions", "wrong", "bands", "residuals"]
 
 
-@Parameter(name="*", group="Output")
+@Parameter(name="*", group=Group("Output"))
 @dataclass(frozen=True, kw_only=True)
 class Drawing(OptionGroup):
     figure: Kind | None = None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal, TypeAlias
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
 from sdline.cli.options import OptionGroup
 from sdline.sources.files.options import ReadOptions
@@ -13,7 +13,7 @@ _Repeated: TypeAlias = Annotated[
 ]
 
 
-@Parameter(name="*", group="Reading the file")
+@Parameter(name="*", group=Group("Reading the file"))
 @dataclass(frozen=True, kw_only=True)
 class Reading(OptionGroup):
     where: _Repeated = None

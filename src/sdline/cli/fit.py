@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
 import sdline
 from sdline.cli.figure_options import PLAIN_DRAWING, Drawing
@@ -54,9 +54,11 @@ def fit(
     ddof: int = 1,
     level: Level = "0.95",
     further: Further = NOTHING_FURTHER,
-    apa: Annotated[bool, Parameter(group="Output")] = False,
-    save: Annotated[Path | None, Parameter(group="Output")] = None,
-    rows_to: Annotated[str | None, Parameter(name=["--output", "-o"], group="Output")] = None,
+    apa: Annotated[bool, Parameter(group=Group("Output"))] = False,
+    save: Annotated[Path | None, Parameter(group=Group("Output"))] = None,
+    rows_to: Annotated[
+        str | None, Parameter(name=["--output", "-o"], group=Group("Output"))
+    ] = None,
     output: Output = PLAIN_OUTPUT,
     drawing: Drawing = PLAIN_DRAWING,
     labels: Labels = NO_LABELS,

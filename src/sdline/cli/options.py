@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
 from sdline.cli.overwriting import COMMAND_LINE, check_outputs
 from sdline.core import validation
@@ -37,7 +37,7 @@ class OptionGroup:
         return {name: value for name, value in vars(self).items() if value is not None}
 
 
-@Parameter(name="*", group="Names and units")
+@Parameter(name="*", group=Group("Names and units"))
 @dataclass(frozen=True, kw_only=True)
 class Labels(OptionGroup):
     name_x: str | None = None
@@ -53,7 +53,7 @@ class Labels(OptionGroup):
 _Signed: TypeAlias = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 
 
-@Parameter(name="*", group="Further questions")
+@Parameter(name="*", group=Group("Further questions"))
 @dataclass(frozen=True, kw_only=True)
 class Further(OptionGroup):
     error_ratio: _Signed = None
@@ -66,7 +66,7 @@ class Further(OptionGroup):
     """Find the x behind this reading of y, or behind readings of one unknown, as 8.6,9.1."""
 
 
-@Parameter(name="*", group="Output")
+@Parameter(name="*", group=Group("Output"))
 @dataclass(frozen=True, kw_only=True)
 class Output:
     json: bool = False

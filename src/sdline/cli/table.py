@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
 from sdline.cli.figure_options import PLAIN_DRAWING, Drawing
 from sdline.cli.file_options import PLAIN_READING, Reading
@@ -27,7 +27,7 @@ from sdline.views.formats.text import printable
 from sdline.views.render import lay_out
 
 
-@Parameter(name="*", group="Corrections to r")
+@Parameter(name="*", group=Group("Corrections to r"))
 @dataclass(frozen=True, kw_only=True)
 class Corrections:
     population_sd_x: str | None = None

@@ -8,8 +8,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
 from sdline.core import validation
 from sdline.core.errors import SdlineError
 from sdline.core.options import option
@@ -86,20 +84,22 @@ def new_case(s: Summary, z_x: Any, given: Any, noun: str = "new case") -> NewCas
     relative, which = _precision_at(s, z_x), f"the precision of the rows at its {s.name_x}"
     if relative is None:
         relative, which = 1.0, "the rows' average precision"
-    value = "" if np.ndim(relative) else f", {relative * weights.mean:,.4g}"
+    value = "" if getattr(relative, "ndim", 0) else f", {relative * weights.mean:,.4g}"
     advice = f"{option('new_precision')} gives its own."
     return NewCase(1 / relative, f"The {noun} is taken to have {which}{value}; {advice}")
 
 
-@np.errstate(all="ignore")
 def _precision_at(s: Summary, z_x: Any) -> Any:
     """None unless precision is a function of x, as 1/x² is, or is set for each repeated x."""
+    import numpy as np
+
     from sdline.line.sampling import scatter_of
 
     if s.cloud is None:
         return None
     points = scatter_of(s)
-    z, first, place = np.unique(points.z_scores(s)[0], return_index=True, return_inverse=True)
+    with np.errstate(all="ignore"):
+        z, first, place = np.unique(points.z_scores(s)[0], return_index=True, return_inverse=True)
     each = np.broadcast_to(points.precisions, place.shape)
     steps = np.diff(each[first])
     one_way = (steps >= 0).all() or (steps <= 0).all()
@@ -107,4 +107,5 @@ def _precision_at(s: Summary, z_x: Any) -> Any:
         return None
     if not (one_way or 2 * len(z) <= len(each)):
         return None
-    return np.interp(z_x, z, each[first] ** -0.5) ** -2  # the SD is linear between rows
+    with np.errstate(all="ignore"):
+        return np.interp(z_x, z, each[first] ** -0.5) ** -2  # the SD is linear between rows

@@ -8,7 +8,6 @@ from sdline.core.formulas import name_of_spread
 from sdline.core.moments import Interval
 from sdline.line.defaults import USUAL_SDS
 from sdline.line.equation import Line
-from sdline.line.robust.words import allowance, differ
 from sdline.views import numbers
 from sdline.views.document import Document, Facts, Paragraph, Table
 from sdline.views.numbers import number, with_unit
@@ -132,6 +131,8 @@ def _spread(value: float | None, unit: str) -> str:
 
 
 def inference(s: Summary) -> Document:
+    from sdline.line.robust.words import allowance, differ
+
     if s.residual_sd is None or s.n is None:
         return []
     led, robust = s.robust or s, s.robust

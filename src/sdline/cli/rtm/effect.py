@@ -1,7 +1,7 @@
 import re
 from typing import Annotated, Literal
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
 from sdline import rtm
 from sdline.cli.file_options import PLAIN_READING, Reading
@@ -17,9 +17,9 @@ from sdline.cli.rtm.options import (
 
 Method = Literal["curves", "line", "ancova"]
 Figure = Literal["path", "parts", "cloud", "lines", "mean", "counts", "sites"]
-_COUNTS = Parameter(group="Counts of events: each is a column, or one number for all")
-_LONG = Parameter(group="A long file, with a row for each unit and period")
-_POPULATION = Parameter(group="For the treated alone: everyone who was screened")
+_COUNTS = Parameter(group=Group("Counts of events: each is a column, or one number for all"))
+_LONG = Parameter(group=Group("A long file, with a row for each unit and period"))
+_POPULATION = Parameter(group=Group("For the treated alone: everyone who was screened"))
 
 
 def effect(
@@ -50,7 +50,7 @@ def effect(
     overdispersion: Annotated[Size, _COUNTS] = None,
     method: Method | None = None,
     level: Level = "0.95",
-    figure: Annotated[Figure | None, Parameter(group="Output")] = None,
+    figure: Annotated[Figure | None, Parameter(group=Group("Output"))] = None,
     output: Output = PLAIN_OUTPUT,
     labels: Labels = NO_LABELS,
     reading: Reading = PLAIN_READING,

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeAlias
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
 from sdline.cli.figure_options import Drawing
 from sdline.cli.options import parse_level
@@ -34,14 +34,14 @@ TablePath: TypeAlias = Annotated[
     str | None,
     Parameter(
         name=["--output", "-o"],
-        group="Output",
+        group=Group("Output"),
         allow_leading_hyphen=True,
         help="Save a row for each unit as .csv, .tsv, .parquet or .json; - prints CSV.",
     ),
 ]
 
 
-@Parameter(name="*", group="Who was selected, by the first measurement")
+@Parameter(name="*", group=Group("Who was selected, by the first measurement"))
 @dataclass(frozen=True, kw_only=True)
 class Picking:
     below: Number = None

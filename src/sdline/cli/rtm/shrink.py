@@ -1,6 +1,6 @@
 from typing import Annotated, Literal
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
 from sdline import rtm
 from sdline.cli.file_options import PLAIN_READING, Reading
@@ -28,7 +28,9 @@ def shrink(
     time: str | None = None,
     level: Level = "0.95",
     table: TablePath = None,
-    figure: Annotated[Literal["units", "cloud", "funnel"] | None, Parameter(group="Output")] = None,
+    figure: Annotated[
+        Literal["units", "cloud", "funnel"] | None, Parameter(group=Group("Output"))
+    ] = None,
     output: Output = PLAIN_OUTPUT,
     labels: Labels = NO_LABELS,
     reading: Reading = PLAIN_READING,
