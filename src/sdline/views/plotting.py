@@ -37,7 +37,15 @@ def plot(result: Result, ax: Axes | None = None, **options: Any) -> Axes:
 
 
 def svg(result: Result, *, prefix: str = "", **options: Any) -> str:
-    """An `<svg>` element to put in a page. `prefix` keeps its ids apart from other figures'."""
+    """A result's figure as an `<svg>` element, to put in a page.
+
+    `prefix` keeps its ids apart from those of other figures. `options` are those of `plot`, and
+    `size=(width, height)` in inches.
+
+    >>> import sdline
+    >>> svg(sdline.solve(r=0.5), kind="z")[:4]
+    '<svg'
+    """
     return _figure(result, **options).to_svg(prefix)
 
 

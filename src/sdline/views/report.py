@@ -33,22 +33,35 @@ footer { margin-top: 2em; color: var(--quiet); font-size: 0.85em; }
 def report_html(
     result: Result,
     command: str | None = None,
-    title: str | None = None,
     *,
     lead: Sequence[Block] = (),
     first_figure: Mapping[str, Any] | None = None,
     asked: Facts | None = None,
 ) -> str:
-    """To reproduce the result there is its `command` line, or the inputs that were `asked`.
+    """The page that `save_report` writes, as a string.
 
-    `lead` comes before the answer, and the figure with the options `first_figure`, such as
-    {"kind": "z"}, before the rest of the gallery.
+    >>> import sdline
+    >>> report_html(sdline.solve(sd_x=4, sd_y=2, r=0.5))[:15]
+    '<!doctype html>'
+
+    Parameters
+    ----------
+    result
+        Any answer.
+    command
+        A command line that gives the answer again, to print at the end.
+    lead
+        Paragraphs or tables to put before the answer.
+    first_figure
+        The options of the figure to show first, such as `{"kind": "z"}`.
+    asked
+        The inputs that gave the answer, to list at the end.
     """
     blocks = [*lead, *(b for b in result.describe(steps=True) if b not in lead)]
     blocks += what_was_read(result)
     answer: Document = [block for block in blocks if not isinstance(block, Working)]
     working: Document = [block for block in blocks if isinstance(block, Working) and block.steps]
-    title = title or result.report_title
+    title = result.report_title
     parts = [f"<h1>{escape(title)}</h1>", html.lay_out(answer)]
     drawings: dict[str, Mapping[str, Any]] = {kind: {} for kind in result.gallery()}
     if first_figure and drawings:

@@ -21,10 +21,18 @@ REPORT_TITLE = "Regression report"
 
 
 class Result:
-    """Base of all answers. A subclass has `findings`, `quantities()` and `describe()`.
+    """What every answer can do: print itself, give its values, draw itself and save a report.
 
-    One with a figure also has `figure()` and `gallery()`.
+    Each key of `to_dict()` is also an attribute, and `findings` holds any warnings.
+
+    >>> import sdline
+    >>> answer = sdline.solve(sd_x=4, sd_y=2, r=0.5)
+    >>> answer.slope, answer.to_dict()["slope"]
+    (0.25, 0.25)
     """
+
+    # A subclass gives `findings`, `quantities()` and `describe()`, and for a figure also
+    # `figure()` and `gallery()`.
 
     __slots__ = ()
 
@@ -75,7 +83,7 @@ class Result:
         return REPORT_TITLE
 
     def to_dict(self) -> dict[str, Any]:
-        """One flat object in the shared vocabulary, ready for JSON. Undefined is None."""
+        """Every value by its name, at full precision and ready for JSON. Undefined is None."""
         read = {"read_from": self.read_from} if self.read_from else {}
         values: dict[str, Any] = plain({**self.quantities(), **read, "findings": self.findings})
         return values
@@ -95,13 +103,16 @@ class Result:
         return {name: [value] for name, value in self.quantities().items()}, None
 
     def to_text(self, format: str = "text", *, steps: bool = False) -> str:
-        """The answer as "text", "markdown", "latex", "html" or "json"."""
+        """The answer as "text", "markdown", "latex", "html" or "json". `steps` adds the working."""
         from sdline.views.render import render
 
         return render(self, format, steps=steps)
 
     def figure(self, *others: "Result", **options: Any) -> "Figure":
-        """This answer's figure, with any predictions and flagged points among `others` on it."""
+        """This answer's figure, which a notebook shows and `to_svg()` writes, with no matplotlib.
+
+        `others` are predictions or checks of shape to mark on it. `options` are those of `plot`.
+        """
         raise SdlineError("This answer has no figure.")
 
     def gallery(self) -> list[str]:
@@ -109,13 +120,17 @@ class Result:
         return []
 
     def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
-        """Draw this answer's figure, on `ax` or on a new figure."""
+        """Draw this answer's figure on matplotlib's axes `ax`, or on new ones, and return the axes.
+
+        `kind=` picks one of the figures that `gallery()` names. The manual's page on figures has
+        the other options.
+        """
         from sdline.views.plotting import plot
 
         return plot(self, ax, **options)
 
     def save_report(self, path: "str | PathLike[str]") -> None:
-        """Write one self-contained HTML page with the answer, its figures and its working."""
+        """Write to `path` one self-contained HTML page: the answer, its figures and its working."""
         from sdline.views.report import save_report
 
         save_report(self, path)
