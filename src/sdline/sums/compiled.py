@@ -79,14 +79,17 @@ def _add_column(
 ) -> None:
     """One column of a tile. `totals` has rows for the five sums, n and the four extremes."""
     origin_x, origin_y = origin
-    n = sum_u = sum_v = sum_uu = sum_uv = sum_vv = 0.0
+    n = sum_u = sum_v = sum_uu = sum_uv = sum_vv = largest_x = largest_y = 0.0
     low_x, high_x = totals[6, column], totals[7, column]
     low_y, high_y = totals[8, column], totals[9, column]
     for row in range(depth):
         at = row * WIDTH + column
         a, b = x[at], y[at]
         has_x, has_y = (a == a) & (not _marked(no_x, at)), (b == b) & (not _marked(no_y, at))
-        keep = (has_x & has_y) | (has_x & (abs(a) == np.inf)) | (has_y & (abs(b) == np.inf))
+        size_x, size_y = abs(np.float64(a)), abs(np.float64(b))
+        largest_x = size_x if has_x & (size_x > largest_x) else largest_x
+        largest_y = size_y if has_y & (size_y > largest_y) else largest_y
+        keep = has_x & has_y
         a_kept, b_kept = (a if keep else origin_x), (b if keep else origin_y)
         u, v = np.float64(a_kept - origin_x), np.float64(b_kept - origin_y)
         n += 1.0 if keep else 0.0
@@ -102,7 +105,8 @@ def _add_column(
         high_y = real_y if real_y > high_y else high_y
     totals[0, column] += sum_u
     totals[1, column] += sum_v
-    totals[2, column] += sum_uu
+    # 0, or NaN after an infinity, even one whose partner is missing
+    totals[2, column] += sum_uu + (0 * largest_x + 0 * largest_y)
     totals[3, column] += sum_uv
     totals[4, column] += sum_vv
     totals[5, column] += n
@@ -126,15 +130,14 @@ def _shifted_sums(x: Any, y: Any, no_x: Any, no_y: Any, origin_x: Any, origin_y:
             for column in range(WIDTH):
                 depth = (len(xs) - column + WIDTH - 1) // WIDTH
                 _add_column(totals, column, depth, xs, ys, no_xs, no_ys, origin)
-    width = WIDTH
-    while width > 1:
-        half = width // 2
-        width -= half
+    half = WIDTH // 2
+    while half:
         for total in range(10):
-            near, far = totals[total], totals[total, width:]
+            near, far = totals[total], totals[total, half:]
             for column in range(half):
                 a, b = near[column], far[column]
                 near[column] = a + b if total < 6 else (max(a, b) if total % 2 else min(a, b))
+        half //= 2
     t = totals[:, 0]
     return t[5], t[0], t[1], t[2], t[3], t[4], t[6], t[7], t[8], t[9]
 

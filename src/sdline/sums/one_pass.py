@@ -18,12 +18,10 @@ from sdline.core.threads import in_threads
 from sdline.sums import acceleration
 from sdline.sums.two_pass import SampleMoments, keeps_spread
 
-# A row of a tile is about a page of memory, which the processor reads ahead. Were it exactly one,
-# all the values of a column would compete for the same few places in the cache.
-DEPTH, WIDTH = 8, 528
+DEPTH, WIDTH = 8, 512  # a row of a tile is one page of memory, which the processor reads ahead
 TILE = DEPTH * WIDTH
 
-_ROWS_IN_CACHE = 8 * TILE
+_ROWS_IN_CACHE = 2**15
 _ROWS_SAMPLED = 48
 _WIDEST_INTEGER_SPAN = 2.0**62
 _MOST_NOISE = 16 * ROUNDING  # reached by sums about an origin 4 SDs from the mean
@@ -109,8 +107,7 @@ def shifted_sums(block: Block, span: slice, origin_x: Any, origin_y: Any) -> Sum
             term = np.multiply(*factors, out=product) if len(factors) == 2 else factors[0]
             np.add.reduce(term.reshape(count, DEPTH, WIDTH), axis=1, out=into[at])
     low_x, high_x, low_y, high_y = np.array(ends, dtype=float).T.tolist()
-    totals, width = tiles.sum(axis=1), WIDTH
-    while half := width // 2:
-        width -= half
-        totals[:, :half] += totals[:, width : width + half]
+    totals = tiles.sum(axis=1)
+    while half := totals.shape[1] // 2:
+        totals = totals[:, :half] + totals[:, half:]
     return rows - dropped, *totals[:, 0].tolist(), min(low_x), max(high_x), min(low_y), max(high_y)
