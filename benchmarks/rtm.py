@@ -163,6 +163,31 @@ def several_periods(name: str, pick: str, runs: int) -> tuple[float, float, floa
     return covered, power, did_covered
 
 
+def staggered(runs: int, gain: float) -> tuple[float, float, float]:
+    """How often a `gain` is covered and an effect is claimed; and the mean error, in SEs.
+
+    Of 120 stores with 18 months of seasonal sales, the worst 8 left begin in each of three waves.
+    """
+    random, outcomes = np.random.default_rng(1), []
+    month, store = np.indices((18, 120))
+    for _ in range(runs):
+        sales = np.exp(0.2 * _panel(random, 120, 18)) * (1 + 0.2 * np.sin(month / 2))
+        starts, truth = np.full(120, 18), 0.0
+        for start, end in ((9, 11), (11, 13), (13, 18)):
+            worst = np.argsort(np.where(starts < start, np.inf, sales[start - 1]))[:8]
+            starts[worst], truth = start, truth + gain * sales[start:end, worst].mean() / 3
+        on = month >= starts
+        sales *= 1 + gain * on
+        found = rtm.effect(
+            id=store.ravel(), time=month.ravel(), value=sales.ravel(), treated=on.ravel()
+        )
+        low, high = found.effect_ci
+        error = (found.effect - truth) / found.effect_se
+        outcomes.append([low <= truth <= high, found.verdict != "no_evidence", error])
+    covered, claimed, error = np.mean(outcomes, axis=0)
+    return covered, claimed, error
+
+
 def million_rows() -> float:
     """The best of three times, in seconds."""
     before, after = normal(np.random.default_rng(1), 1_000_000)
@@ -198,6 +223,10 @@ def main(runs: int) -> None:
         shares = (100 * np.array(several_periods(name, pick, runs)) for pick in PICKS)
         cells = ("{:.0f} / {:.0f} / {:.0f}".format(*each) for each in shares)
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
+    print(f"\n| Staggered, {4 * runs:,} runs | Covers | Claims an effect | Mean error in SEs |")
+    print("|---" * 4 + "|")
+    for gain in (0, 0.1):
+        print("| {:.0%} gain | {:.1%} | {:.1%} | {:.2f} |".format(gain, *staggered(4 * runs, gain)))
     print(f"\neffect on a million rows in memory: {million_rows():.2f} s")
 
 

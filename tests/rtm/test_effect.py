@@ -167,7 +167,7 @@ def test_a_third_arm_is_left_out_and_counted():
 def test_ties_at_the_cut_off_are_selected():
     before = np.arange(300) % 5
     found = rtm.effect(before, before + AFTER / 50, lowest=0.1)
-    assert (found.treated.n, kinds(found)) == (60, ["ties"])
+    assert (found.treated.n, kinds(found)) == (60, ["ties", "proportional_trend"])
     assert rtm.effect(before, AFTER, above=3).treated.n == 120
     assert rtm.effect(np.arange(300), AFTER, highest=0.07).treated.n == 21
 

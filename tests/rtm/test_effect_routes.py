@@ -73,7 +73,8 @@ def test_earlier_columns_are_periods_before():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"treated": "late"}, "staggered"),
+        ({"treated": "late", "exposure": 1}, "staggered, and counts take one wave"),
+        ({"treated": "late", "start": 2017}, "turns on in 2019, 2020"),
         ({"treated": "on", "start": 2018}, "turns on in 2019"),
         ({"treated": "coached"}, "when the treatment began"),
         ({"treated_units": ["s1", "s999"], "start": 2019}, "no shop 's999'"),

@@ -152,6 +152,8 @@ def test_expect_falls_back_on_the_line_and_then_on_the_normal_curve():
         ((70, 10, 154, 22), ("kg", "lb"), True),
         ((70, 10, 69, 10), ("Points", "point"), False),
         ((1e5, 2e5, 50, 90), ("copies", "copies"), False),
+        ((60, 12, 243, 254), (), True),
+        ((165, 1, 135, 14), (), False),
         ((8, 1, 2, 1.5), (), False),
         ((165, 2, 135, 14), (), False),
     ],

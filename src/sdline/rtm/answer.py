@@ -1,6 +1,8 @@
 """What the before-and-after answers share: their members, their rounding and their phrases."""
 
 import math
+import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
@@ -132,25 +134,42 @@ class Scale:
     """An amount that must show three digits."""
     unit: str = ""
 
+    @property
+    def is_money(self) -> bool:
+        return bool(self.unit) and unicodedata.category(self.unit[-1]) == "Sc"
+
     def bare(self, value: float) -> str:
+        """With no unit after it.
+
+        >>> Scale(500, "kg").bare(-4973.2), Scale(500, "$").bare(-4973.2)
+        ('−4973', '−$4,973')
+        """
         places = max(2 - numbers.exponent(self.size), 0)
         if places in _FIXED_PLACES and abs(value) < 1e15:
-            return numbers.fixed(value, places)
-        return numbers.beside(value, self.size)
+            return self._priced(numbers.fixed(value, places))
+        return self._priced(numbers.beside(value, self.size))
+
+    def _priced(self, text: str) -> str:
+        if not self.is_money:
+            return text
+        return re.sub(
+            r"\d[\d,]*", lambda m: f"{self.unit}{int(m[0].replace(',', '')):,}", text, count=1
+        )
 
     def amount(self, value: float) -> str:
-        return numbers.with_unit(self.bare(value), self.unit)
+        return numbers.with_unit(self.bare(value), "" if self.is_money else self.unit)
 
     def signed(self, value: float) -> str:
         text = self.bare(value)
-        return "+" * (value > 0 and bool(text.strip("0."))) + text
+        return "+" * (value > 0 and text != self.bare(0)) + text
 
     def interval(self, ends: Interval) -> str:
         """An end is never rounded to 0, since its side of 0 is the verdict."""
-        texts = [self.signed(end) for end in ends]
         return " to ".join(
-            text if text.strip("0.") or not end else "+" * (end > 0) + number(end, 1, whole=False)
-            for text, end in zip(texts, ends, strict=True)
+            "+" * (end > 0) + self._priced(number(end, 1, whole=False))
+            if end and self.bare(end) == self.bare(0)
+            else self.signed(end)
+            for end in ends
         )
 
 

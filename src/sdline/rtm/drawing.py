@@ -63,7 +63,12 @@ def bar_chart(bars: Sequence[Bar], across: Axis) -> Panel:
     return panel
 
 
-def parts_of_change(bars: Sequence[Bar], scale: Scale, level: float) -> Panel:
+def parts_of_change(
+    bars: Sequence[Bar],
+    scale: Scale,
+    level: float,
+    what: str = "change in the mean, after minus before",
+) -> Panel:
     """The first bar is the whole. Every bar starts at 0, so an interval is read against 0."""
 
     def with_value(bar: Bar) -> Bar:
@@ -71,7 +76,7 @@ def parts_of_change(bars: Sequence[Bar], scale: Scale, level: float) -> Panel:
         return bar._replace(name=f"{bar.name}: {scale.signed(bar.value)}{ends}")
 
     reach = span(0, *(end for bar in bars for end in (bar.value, *(bar.interval or ()))))
-    across = axis("change in the mean, after minus before", scale.unit, reach)
+    across = axis(what, scale.unit, reach)
     panel = bar_chart([*map(with_value, bars)], across)
     panel.level(-0.36, style.Stroke(style.DOTS, 0.8))
     return panel

@@ -40,15 +40,19 @@ class Periods:
         """Any value for each of `rows`, such as who was treated, as units by periods."""
         return _grid(of_rows, self.row_at, gap)
 
+    def place_of(self, moment: Any) -> int | None:
+        """The first period that begins at or after `moment`, which may be past the last."""
+        text, folded = period_text(moment).casefold(), [*map(str.casefold, self.periods)]
+        if text in folded:
+            return folded.index(text)
+        if self.timeline and (place := self.timeline.place_of(moment)) is not None:
+            return bisect_left(self.timeline.places, place)
+        return None
+
     def start_at(self, start: Any) -> int:
-        """The first period that begins at or after `start`. At least one comes before it."""
+        """The place of the first period treated. At least one comes before it."""
         text, name = period_text(start), self.rows.names["time"]
-        folded = [period.casefold() for period in self.periods]
-        if text.casefold() in folded:
-            at = folded.index(text.casefold())
-        elif self.timeline and (place := self.timeline.place_of(start)) is not None:
-            at = bisect_left(self.timeline.places, place)
-        else:
+        if (at := self.place_of(start)) is None:
             raise SdlineError(
                 f"{option('start', text)} is not among the periods of {name}: "
                 f"{in_brief(self.periods)}. Type it as they are typed.",

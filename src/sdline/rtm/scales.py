@@ -10,7 +10,7 @@ from sdline.views.numbers import number
 # A group picked from a narrow band may have an SD ratio of 10, and a cure may move a mean by 5
 # SDs. Neither does both.
 _SD_RATIO, _SDS_APART = 4, 3
-_OTHER_UNITS = 50
+_RESCALED_SD, _RESCALED_MEAN = 10, 3
 
 
 class Summaries(NamedTuple):
@@ -40,7 +40,7 @@ def different_scales(
         return "" if first == second else differ
     (narrow, near), (wide, far) = sorted([(of.sd_x, of.mean_x), (of.sd_y, of.mean_y)])
     apart = wide > _SD_RATIO * narrow and abs(far - near) > _SDS_APART * wide
-    rescaled = wide > _OTHER_UNITS * narrow and abs(far) > _OTHER_UNITS * abs(near)
+    rescaled = wide > _RESCALED_SD * narrow and abs(far) > _RESCALED_MEAN * abs(near)
     if not (apart or rescaled):
         return ""
     means = f"{number(of.mean_x)} and {number(of.mean_y)}"

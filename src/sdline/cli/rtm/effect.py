@@ -1,4 +1,6 @@
+import os
 import re
+import shlex
 from typing import Annotated, Literal
 
 from cyclopts import Group, Parameter
@@ -14,9 +16,12 @@ from sdline.cli.rtm.options import (
     Size,
     ask,
 )
+from sdline.core.errors import SdlineError
+from sdline.rtm.givens import holds_summaries
+from sdline.sources import files
 
 Method = Literal["curves", "line", "ancova"]
-Figure = Literal["path", "parts", "cloud", "lines", "mean", "counts", "sites"]
+Figure = Literal["path", "waves", "parts", "cloud", "lines", "mean", "counts", "sites"]
 _COUNTS = Parameter(group=Group("Counts of events: each is a column, or one number for all"))
 _LONG = Parameter(group=Group("A long file, with a row for each unit and period"))
 _POPULATION = Parameter(group=Group("For the treated alone: everyone who was screened"))
@@ -60,7 +65,8 @@ def effect(
     For example:
       sdline rtm effect examples/stores.csv -x spring -y autumn --lowest 10%
       sdline rtm effect examples/stores.csv -x winter,spring -y autumn --lowest 10%
-      sdline rtm effect long.csv --id shop --time year --value sales --treated coached
+      sdline rtm effect examples/monthly.csv --id store --time month --value sales \\
+        --treated coached
       sdline rtm effect trial.csv --before pre --after post --treated arm --randomised
       sdline rtm effect n=40 mean_x=150 sd_x=8 mean_y=140 sd_y=11 r=0.3
 
@@ -80,10 +86,12 @@ def effect(
     value
         The column of measurements.
     start
-        The first period treated, unless --treated turns on then.
+        The first period treated, unless --treated shows it. If the starts are staggered, it picks
+        one wave.
     treated
-        A column that says who was treated: 0/1, yes/no, yes/blank or the names of arms. If nothing
-        says, every row was treated.
+        A column that says who was treated: 0/1, yes/no, yes/blank or the names of arms. In a long
+        file it may turn on at each unit's own start, or hold that period. If nothing says, every
+        row was treated.
     treated_value
         The arm that was treated, where its name does not say.
     control_value
@@ -121,15 +129,47 @@ def effect(
         cloud; line is the textbook's straight one, which for the treated alone is Mee and Chua's
         test; ancova fits parallel lines.
     figure
-        Which figure --plot saves: the path over time, the parts of the change, the cloud with the
-        expected bounce, before-to-after lines, or the effect against the population's mean. For
-        counts: the totals, or the sites.
+        Which figure --plot saves: the path over time, the effect in each wave, the parts of the
+        change, the cloud with the expected bounce, before-to-after lines, or the effect against the
+        population's mean. For counts: the totals, or the sites.
     """
-    ask(
-        rtm.effect,
-        locals() | {"before": _columns(before), "after": _columns(after)},
-        words="file_or_summaries",
-    )
+    arguments = locals() | {"before": _columns(before), "after": _columns(after)}
+    if not (before or after or time or value):
+        _refuse_other_layouts(file_or_summaries, reading, long=True)
+    try:
+        ask(rtm.effect, arguments, words="file_or_summaries")
+    except SdlineError:
+        _refuse_other_layouts(file_or_summaries, reading, long=False)
+        raise
+
+
+def _refuse_other_layouts(words: tuple[str, ...], reading: Reading, *, long: bool) -> None:
+    """Say what to type for a table of summaries, or for a `long` file."""
+    if not (words and os.path.isfile(words[0])):  # noqa: PTH113  # Path raises on long text
+        return
+    from sdline.web import columns
+
+    try:
+        read = files.preview(words[0], reading.options())
+    except SdlineError:
+        return
+    if holds_summaries(read.rows):
+        raise SdlineError(
+            "These cells look like means and SDs, not a row for each unit. Type the treated's as "
+            "n=... mean_x=... sd_x=... mean_y=... sd_y=... r=..., where x is before and y is "
+            "after, and the controls' as control_n=... and so on."
+        )
+    if long and (time := columns.periods_in_rows(read)):
+        others = [name for name in read.columns if name != time]
+        id = min(others, key=lambda name: not re.search(columns.UNITS, name, re.I), default="")
+        values = [name for name in others if name != id and read.columns[name] == "number"]
+        values = [name for name in values if name not in columns.two_valued(read)] or values
+        if values:
+            typed = shlex.join(["--id", id, "--time", time, "--value", values[0]])
+            raise SdlineError(
+                f"This looks like a row for each {id} and {time}. If so, give {typed}, and say who "
+                "was treated. If before and after are two columns, give --before and --after."
+            )
 
 
 def _columns(typed: list[str] | None) -> str | list[str] | None:

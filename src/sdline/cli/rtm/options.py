@@ -49,9 +49,9 @@ class Picking:
     above: Number = None
     """Those at or above this cut-off. With --below, the band between the two."""
     lowest: Number = None
-    """The lowest share, such as 10%."""
+    """The lowest, as a share such as 10% or a count such as 10."""
     highest: Number = None
-    """The highest share, such as 10%."""
+    """The highest, likewise."""
 
 
 NO_PICKING = Picking()
@@ -92,6 +92,8 @@ def _files_and_pairs(words: tuple[str, ...]) -> tuple[list[str], list[tuple[str,
 def _parsed(name: str, value: Any) -> Any:
     if not isinstance(value, _Number | _NumberOrColumn):
         return value
+    if name in ("lowest", "highest") and value.rstrip().endswith("%"):
+        return str(value)  # or 100% would be a count of 1
     try:
         return value_of(name, parse_number(name, value))
     except SdlineError:

@@ -74,7 +74,8 @@ def expect(
     - Describe everyone who was screened: as a `population`, by typed `givens`, or by their
       untreated rows. Those are `before` (which may come first) and `after`, as runs of values or
       as columns of `data`.
-    - Pick the group by the cut-offs `below` and `above`, or by the share `lowest` or `highest`.
+    - Pick the group by the cut-offs `below` and `above`, or as the `lowest` or `highest`: a share,
+      or a count out of n.
       Or give its known baseline `group_mean`, which needs no normal curve.
     - `baselines` readings are averaged before picking. `under` asks how many would keep regression
       to the mean within that size.
@@ -113,6 +114,7 @@ def expect(
         asked = "under" if group_size is None else "group_size"
         raise SdlineError(f"{scales} So there is no change for {option(asked)}.", about=asked)
     selection = selection_of(below, above, lowest, highest)
+    selection = selection and selection.as_share(population.n)
     if selection is None and group_mean is None:
         raise SdlineError(
             f"Say who is selected: {option('below')}, {option('above')}, {option('lowest')} or "

@@ -34,6 +34,7 @@ from sdline.rtm.treatment.designs import Method, Plan, from_rows, refuse_unused
 from sdline.rtm.treatment.groups import merged
 from sdline.rtm.treatment.parts import Parts
 from sdline.rtm.treatment.units import Who, columns_of, read_long, read_wide
+from sdline.rtm.treatment.waves import pool_waves
 from sdline.sources.files.options import NO_OPTIONS, ReadOptions
 from sdline.views.document import Document, Working
 from sdline.views.figures.figure import Figure
@@ -155,6 +156,7 @@ def effect(  # type: ignore[misc]  # the overloads say only which result comes b
       Either may be a list of periods, oldest first. `earlier` and then `earlier_after` are older
       periods to put in front of `before`.
     - A long table, with its columns `id`, `time` and `value`, and the `start` of treatment.
+      A `treated` column may show the start instead, and it may then differ from unit to unit.
     - The treated group's `Summary` as `before`, with any `control` group's; or both as typed
       `givens`, such as mean_x and control_mean_x.
 
@@ -163,8 +165,8 @@ def effect(  # type: ignore[misc]  # the overloads say only which result comes b
     - A `treated` column, with `treated_value` and `control_value` if its own words do not say.
       `randomised` says that chance decided it.
     - The `id`s of the `treated_units`.
-    - A rule on the last period before: the cut-offs `below` and `above`, or the share `lowest`
-      or `highest`, such as "10%".
+    - A rule on the last period before: the cut-offs `below` and `above`, or the `lowest` or
+      `highest`, as a share such as "10%" or a count such as 10.
 
     The rest is optional:
 
@@ -207,12 +209,14 @@ def effect(  # type: ignore[misc]  # the overloads say only which result comes b
     refuse_unused("rows", control=control)
     if time is None and value is None:
         periods = _periods_before(earlier, earlier_after, before, data), columns_of(after, data)
-        units = read_wide(*periods, id, counting, who, data, reading)
+        waves = [read_wide(*periods, id, counting, who, data, reading)]
     else:
         refuse_unused("a long table", before=before, after=after, earlier=earlier)
-        units = read_long(id, time, value, start, counting, who, data, reading)
+        waves = read_long(id, time, value, start, counting, who, data, reading)
+    units = waves[0]
     if not counting:
-        return _finished(from_rows(units, plan), name_x, name_y, unit_y or unit_x)
+        found = pool_waves(waves, plan) if waves[1:] else from_rows(units, plan)
+        return _finished(found, name_x, name_y, unit_y or unit_x)
     refuse_unused("counts", method=method, population=population, population_mean=population_mean)
     counted = count_effect(units.rows, units.arms, counting, plan.level, randomised=randomised)
     return replace(counted, name_x=name_x or counted.name_x, name_y=name_y or counted.name_y)
@@ -220,8 +224,9 @@ def effect(  # type: ignore[misc]  # the overloads say only which result comes b
 
 def _finished(found: Parts, name_x: str | None, name_y: str | None, unit: str | None) -> Effect:
     labels: dict[str, Any] = {"name_x": name_x, "name_y": name_y, "unit": unit}
-    found = replace(found, findings=(*found.findings, *_no_scatter(found)))
-    return Effect(**vars(found) | {key: text for key, text in labels.items() if text is not None})
+    found = replace(found, **{key: text for key, text in labels.items() if text is not None})
+    found = replace(found, findings=(*found.findings, *_no_scatter(found), *words.unsplit(found)))
+    return Effect(**vars(found))
 
 
 def _who(given: Mapping[str, Any]) -> Who:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
@@ -118,12 +119,19 @@ def from_rows(units: Units, plan: Plan) -> Parts:
         found = plan.alone(moments_of(pairs.before, pairs.after), units.zone)
     else:
         found = _with_untreated(history, pairs, units.zone, plan)
+    unmeasured = "having no first measurement"
+    if units.is_long:
+        names = in_brief([*compress(units.ids, np.logical_not(has_before))])
+        unmeasured = f"having no value before {units.names_after[0]}: {names}"
     starts = np.nanmean(units.before[:, started], axis=0)
     return replace(
         found,
         pairs=pairs,
         history=history,
         arms=arms.names,
+        picked=units.picked,
+        treated_units=tuple(compress(units.ids if units.picked else (), arms.treated)) or None,
+        per=units.per,
         dropped=int((~complete).sum()),
         dropouts_treated=int((lost & arms.treated).sum()),
         dropouts_untreated=int((lost & arms.control).sum()),
@@ -133,7 +141,7 @@ def from_rows(units: Units, plan: Plan) -> Parts:
         provenance=replace(units.rows.provenance, index=None),
         findings=(
             *units.findings,
-            *left_out(int((~has_before).sum()), "having no first measurement", row),
+            *left_out(int((~has_before).sum()), unmeasured, row),
             *left_out(int((has_before & ~started).sum()), "being in neither group", row),
             *gaps,
             *_dropout(starts, lost[started], arms.treated[started]),
@@ -177,6 +185,7 @@ def _history(units: Units, complete: Flags) -> tuple[History, list[Finding]]:
         before=fill_gaps(before),
         after=after,
         treated=treated,
+        kept=complete,
         names_before=names_before,
         names_after=names_after,
     )

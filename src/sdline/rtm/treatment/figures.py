@@ -11,7 +11,7 @@ from sdline.rtm.rows import Floats
 from sdline.rtm.treatment.comparison import Step
 from sdline.rtm.treatment.parts import Counterfactual, MarkedPairs, Parts
 from sdline.rtm.treatment.unknown_mean import FARTHEST_SDS, UnknownMean
-from sdline.rtm.treatment.words import part_names, scale_of
+from sdline.rtm.treatment.words import MOST_WAVES, per, scale_of, untreated_parts, wave_name
 from sdline.views import numbers
 from sdline.views.figures import style
 from sdline.views.figures.figure import Figure
@@ -20,14 +20,16 @@ from sdline.views.figures.scales import Axis, Pair, span
 from sdline.views.figures.style import INK, Stroke
 
 _NEEDS = {
-    "path": "rows for the untreated",
+    "path": "rows for the untreated, and one start",
+    "waves": f"staggered starts, in up to {MOST_WAVES} waves",
     "parts": "the population's mean, or a control group",
     "mean": "the treated group alone, without the population's r",
 }
 CAPTIONS = {
     "path": "The effect is the gap between the treated's path and the blue one, which they would "
     "have taken anyway. The band is the interval for each period; the verdict is on their mean.",
-    "parts": "The three lower bars add up to the top one. Only the last is the treatment's doing.",
+    "waves": "The top bar is the mean of the others, each weighted by its number of treated.",
+    "parts": "The lower bars add up to the top one. Only the last is the treatment's doing.",
     "cloud": "The blue line is where each starting value leads with no treatment. The effect is "
     "the treated group's distance from it, not from the line of no change.",
     "lines": "The treated, one by one. The effect is the gap between the two heavy lines' ends.",
@@ -40,6 +42,7 @@ _DEPENDS = "Whether there was an effect depends on the population's mean"
 _NEVER = "No clear evidence of an effect, whatever the population's mean"
 _MOST_LINES = 120
 _MOST_TICKS, _MOST_DOTTED, _TICK_LETTERS = 12, 30, 60
+_LABEL_HEIGHT = 0.06  # of the panel's
 _TAIL = 0.005
 _USUAL_SDS = 3
 
@@ -50,6 +53,7 @@ def gallery(result: Parts) -> list[str]:
     needed = (result.estimate, result.by_mean, result.pairs, result.pairs)
     kinds = zip(("parts", "mean", "cloud", "lines"), needed, strict=True)
     path = ["path"] * (result.design == "several_periods")
+    path += ["waves"] * (0 < len(result.by_wave) <= MOST_WAVES)
     return path + [kind for kind, need in kinds if need is not None]
 
 
@@ -60,6 +64,13 @@ def figure(result: Parts, kind: str, caption: str, path: list[Step] | None) -> F
         panel = _path(result, path, scale)
     elif kind == "parts" and result.estimate is not None:
         panel = drawing.parts_of_change(_bars(result), scale, result.level)
+    elif kind == "waves" and kind in possible:
+        named = {"All waves": result} | {wave_name(wave): wave for wave in result.by_wave}
+        bars = [
+            Bar(name, each.effect or 0, SELECTED if each is result else style.DOTS, each.effect_ci)
+            for name, each in named.items()
+        ]
+        panel = drawing.parts_of_change(bars, scale, result.level, f"effect on {result.name_y}")
     elif kind == "mean" and result.by_mean is not None:
         panel = _by_mean(result, result.by_mean, scale)
         if result.population_mean is None:
@@ -69,6 +80,7 @@ def figure(result: Parts, kind: str, caption: str, path: list[Step] | None) -> F
         caption = _NO_TELLING if result.estimate is None else caption
     else:
         needs = _NEEDS.get(kind, "rows, not summaries") if result.same_scale else "one scale"
+        needs = "one start" if result.by_wave and kind in ("cloud", "lines") else needs
         raise SdlineError(
             f"The figure {kind!r} needs {needs}. Choose from {', '.join(possible)}.", about="figure"
         )
@@ -76,18 +88,14 @@ def figure(result: Parts, kind: str, caption: str, path: list[Step] | None) -> F
 
 
 def _title(result: Parts, scale: Scale) -> str:
-    change = result.observed_change
-    if change is None:
-        moved = f"The treated ended at {scale.amount(result.mean_after)}"
-    else:
-        moved = f"The treated {'rose' if change > 0 else 'fell'} by {scale.amount(abs(change))}"
-        moved = moved if change else "The treated did not change"
     if result.effect is None:
-        return f"{moved} on average"
+        change = result.observed_change or 0
+        moved = f"{'rose' if change > 0 else 'fell'} by {scale.amount(abs(change))}"
+        return f"The treated {moved if change else 'did not change'} on average"
+    size = "+" * (result.effect > 0) + scale.amount(result.effect) + per(result)
     if result.verdict == "no_evidence":
-        return f"{moved}, with no clear evidence of an effect"
-    caveat = ", if there was no trend" * result.assumes_no_trend
-    return f"{moved}; the effect is about {scale.signed(result.effect)}{caveat}"
+        return f"No clear evidence of an effect (estimate {size})"
+    return f"The effect is about {size}{', if there was no trend' * result.assumes_no_trend}"
 
 
 def _path(result: Parts, steps: list[Step], scale: Scale) -> Panel:
@@ -100,25 +108,25 @@ def _path(result: Parts, steps: list[Step], scale: Scale) -> Panel:
     names = {float(at): steps[at].period for at in times if (at - last - 1) % every == 0}
     what = "" if result.name_y in ("after", steps[-1].period) else f" {result.name_y}"
     panel = Panel(
-        Axis("", (-0.03 * len(steps), 1.3 * times[-1]), names=names),
+        Axis("", (-0.03 * len(steps), 1.42 * times[-1]), names=names),
         axis(f"mean{what}", result.unit, span(treated, untreated, *band)),
     )
     # With several periods after, the last one's values would be mistaken for the verdict's.
     ours, theirs = (f": {scale.bare(each[-1])}" * (len(later) == 1) for each in (treated, expected))
     panel.band(times[last:].astype(float), np.array(band), EXPECTED, 0.16, "band")
-    for ends, values, stroke, name, id in (
-        (times, treated, Stroke(SELECTED, 2.6), f"treated{ours}", "treated"),
-        (
-            times[last:],
-            expected,
-            Stroke(EXPECTED, 2.2, (4, 1.5)),
-            f"expected with no\ntreatment{theirs}",
-            "expected",
-        ),
-        (times, untreated, Stroke(style.DOTS, 1.5), "untreated", "untreated"),
-    ):
-        panel.add(Line(ends, values, stroke, id=id))
-        panel.dot((ends[-1], values[-1]), name, stroke.color, 8.5)
+    lines = [
+        (treated, Stroke(SELECTED, 2.6), f"treated{ours}", "treated"),
+        (expected, Stroke(EXPECTED, 2.2, (4, 1.5)), f"expected{theirs or ' anyway'}", "expected"),
+        (untreated, Stroke(style.DOTS, 1.5), "untreated", "untreated"),
+    ]
+    # Each name goes beside its line's end, moved down only as far as keeps them in order.
+    height, (bottom, top) = np.inf, panel.y.ends
+    room = _LABEL_HEIGHT * (top - bottom)
+    for at, (values, stroke, name, id) in enumerate(sorted(lines, key=lambda line: -line[0][-1])):
+        height = min(max(values[-1], bottom + (2.5 - at) * room), height - room)
+        panel.add(Line(times[-len(values) :], values, stroke, id=id))
+        panel.dot((times[-1], values[-1]), "", stroke.color, 8.5)
+        panel.add(Label(1.01 * times[-1], height, name, stroke.color, style.TEXT_SIZE))
     if len(steps) <= _MOST_DOTTED:
         panel.add(Dots(times, treated, SELECTED, 5))
     panel.upright(last + 0.5, style.GUIDE, "treatment begins")
@@ -126,14 +134,14 @@ def _path(result: Parts, steps: list[Step], scale: Scale) -> Panel:
 
 
 def _bars(result: Parts) -> list[Bar]:
-    trend, bounce = part_names(result)
     effect = Bar("Effect", result.effect or 0, SELECTED, result.effect_ci)
     if result.observed_change is None:
         return [effect]
+    anyway = untreated_parts(result)
+    colors = (style.DOTS, EXPECTED)[-len(anyway) :]
     return [
         Bar("Observed change", result.observed_change, style.MUTED),
-        Bar(trend, result.trend or 0, style.DOTS),
-        Bar(bounce, result.rtm_change or 0, EXPECTED),
+        *(Bar(name, part or 0, color) for (name, part), color in zip(anyway, colors, strict=True)),
         effect,
     ]
 

@@ -21,6 +21,8 @@ class History:
     after: Floats
     """With NaN in the gaps."""
     treated: Flags
+    kept: Flags
+    """Which of the table's units these are."""
     names_before: tuple[str, ...]
     names_after: tuple[str, ...]
 

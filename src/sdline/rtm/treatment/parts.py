@@ -17,6 +17,7 @@ from sdline.views.numbers import number, p_value
 
 Design = Literal[
     "several_periods",
+    "staggered",
     "treated_extremes",
     "unequal_groups",
     "ancova",
@@ -24,6 +25,7 @@ Design = Literal[
     "mee_chua",
     "unknown_mean",
 ]
+_MOVES_RTM, _MOVES_SES = 0.25, 0.5  # a shift in the split matters if it is over both shares
 _UNEVEN: dict[type, str] = {
     Spanning: " The interval is stretched to hold that of difference-in-differences too.",
     Bounded: " The interval stops where the slope would be one that no population has.",
@@ -69,7 +71,7 @@ class Parts(Answer):
         detectable_effect mean_before mean_after expected_after slope slopes_p population_mean zone
         dropped dropouts_treated dropouts_untreated effect_se t df n_treated n_untreated paired_t
         paired_p paired_ci did_effect did_ci did_p alternatives periods_before periods_after
-        same_scale"""
+        same_scale treated_units waves"""
 
     design: Design
     """What the data allow, such as "several_periods", "treated_extremes" or "ancova"."""
@@ -123,6 +125,14 @@ class Parts(Answer):
     """Untreated rows with a before but no after."""
     arms: tuple[str, str] | None = None
     """What the data call the treated and the untreated."""
+    picked: str = ""
+    """The rule that picked the treated, in words."""
+    treated_units: tuple[str, ...] | None = None
+    """The names of those whom a rule picked, where the rows have names."""
+    by_wave: "tuple[Parts, ...]" = ()
+    """With staggered starts, the answer for each."""
+    per: tuple[str, str] | None = None
+    """What a long table calls a unit and a period."""
     name_x: str = "before"
     """What the first measurement is called."""
     name_y: str = "after"
@@ -173,6 +183,27 @@ class Parts(Answer):
     def n_untreated(self) -> int:
         """The number of complete untreated rows."""
         return self.untreated.n if self.untreated else 0
+
+    @property
+    def waves(self) -> list[dict[str, Any]] | None:
+        """With staggered starts, a record for each wave."""
+        keys = ("periods_after", "n_treated", "n_untreated", "effect", "effect_ci")
+        return [{key: getattr(wave, key) for key in keys} for wave in self.by_wave] or None
+
+    @property
+    def proportional_trend(self) -> float | None:
+        """The treated's trend if all change by one percentage, where that would alter the split."""
+        parts = self.by_wave or (self,)
+        if self.design in ("ancova", "unequal_groups") or not (self.untreated and self.trend):
+            return None
+        trend = 0.0
+        for part in parts:
+            if part.pairs is None or min(part.pairs.before.min(), part.pairs.after.min()) < 0:
+                return None
+            size = part.mean_before / float(part.pairs.before.mean())
+            trend += (part.trend or 0) * size * part.n_treated / self.n_treated
+        least = max(_MOVES_RTM * abs(self.rtm_change or 0), _MOVES_SES * (self.effect_se or 0))
+        return trend if abs(trend - self.trend) > least else None
 
     @property
     def same_scale(self) -> bool:

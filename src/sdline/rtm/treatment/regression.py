@@ -171,7 +171,7 @@ class Regressions:
 
     def estimate(self, *fits: Fit) -> Estimate:
         """The fits' mean, with its HC3 error and Satterthwaite's degrees of freedom."""
-        errors = np.add.reduce([self._errors(fit) for fit in fits]) / len(fits)
+        errors = np.add.reduce([self.errors(fit) for fit in fits]) / len(fits)
         variance, treated, count = float(errors @ errors), self.treated, len(self._ours)
         # A few treated rows say little of their own scatter, so they borrow their neighbours'.
         borrowed = 2 * max(SMALL_GROUP - count, 0)
@@ -187,7 +187,7 @@ class Regressions:
 
     def disagreement(self, *fits: Fit) -> float:
         """How far the fits' gaps differ beyond sampling error. The truth may lie outside them."""
-        by_chance = np.var([self._errors(fit) for fit in fits], axis=0, ddof=1).sum()
+        by_chance = np.var([self.errors(fit) for fit in fits], axis=0, ddof=1).sum()
         by_chance *= 1 - 0.5 / len(self.before)  # one period is poor at telling the two apart
         by_chance *= np.ptp(self._terms[:, self.treated], axis=1).any()  # tied, they show no bend
         excess = max(np.var([fit.gap for fit in fits], ddof=1) - by_chance, 0)
@@ -273,7 +273,7 @@ class Regressions:
         afters = np.interp(shares * len(ordered) - 0.5, np.arange(len(ordered)), ordered)
         return np.asarray(np.interp(ranks, _normal_cdf(knots), afters.mean(axis=1)))
 
-    def _errors(self, fit: Fit) -> Floats:
+    def errors(self, fit: Fit) -> Floats:
         """Each row's part in the error. One that fixes the fit has a residual that says nothing."""
         free = fit.freedom > _EXACT_FIT
         errors: Floats = self.spread * (math.sqrt(math.pi / 2) * self._has_scatter)

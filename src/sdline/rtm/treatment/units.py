@@ -1,8 +1,10 @@
 """Each unit's periods before and after, and whether it was treated, from a wide or a long table."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any
 
@@ -13,7 +15,7 @@ from sdline.core.findings import Finding
 from sdline.core.moments import Interval
 from sdline.core.options import option
 from sdline.rtm.periods import Periods, read_periods
-from sdline.rtm.rows import Flags, Floats, Rows, label_text, read_pairs
+from sdline.rtm.rows import Flags, Floats, Indices, Rows, label_text, read_pairs
 from sdline.rtm.selection import Selection
 from sdline.rtm.time_order import in_brief, period_text
 from sdline.rtm.treatment.arms import Arms, named_arms, read_arms
@@ -21,6 +23,11 @@ from sdline.rtm.treatment.counts import count_columns
 from sdline.sources.files.options import ReadOptions
 
 _OVERSHOOT = 1.25
+_NEVER = ("", "0", "no", "never", "none")
+_UNIT_WORD = re.compile(
+    r"(?!(?:id|name|code|key|no|number)$)([^\W\d_]{2,}?)(?:[ _.]?(?:id|name|code))?"
+)
+_PERIOD_WORD = re.compile(r"(?<![a-z])(day|week|month|quarter|season|term|year)(?![a-z])")
 _NO_NOTES: tuple[Finding, ...] = ()
 
 
@@ -46,14 +53,23 @@ class Units:
     arms: Arms
     zone: Interval | None
     """The cut-offs on the last period before, if a selection gave them."""
+    picked: str
+    """That selection, in words."""
+    ids: tuple[str, ...]
+    """Empty if the units have no names."""
     rows: Rows
     """As read; or for counts in a long table, each unit's totals."""
     name_x: str
     name_y: str
     unit_x: str
     unit: str
-    is_long: bool
+    per: tuple[str, str] | None
+    """What a long table calls a unit and a period."""
     findings: tuple[Finding, ...]
+
+    @property
+    def is_long(self) -> bool:
+        return self.per is not None
 
 
 def columns_of(given: Any, data: Any) -> list[Any]:
@@ -96,13 +112,15 @@ def read_wide(
     pair = given.pop("before"), given.pop("after")
     given |= count_columns(counting) if counting else {}
     rows = read_pairs(*pair, data, reading, {"treated": who.column, "id": id}, **given)
-    zone, notes = None, _NO_NOTES
+    zone, picked, notes = None, "", _NO_NOTES
+    ids = tuple(map(label_text, rows.labels.get("id", ())))
     if who.column is not None:
         arms = _column_arms(rows, who)
     elif who.names is not None:
-        arms = named_arms(rows.names["id"], [*map(label_text, rows.labels["id"])], who.names)
+        arms = named_arms(rows.names["id"], ids, who.names)
     else:
-        arms, zone, notes = _selected(rows.numbers["before"], rows.names["before"], who.selection)
+        first = rows.numbers["before"]
+        arms, zone, picked, notes = _selected(first, rows.names["before"], who.selection)
     return Units(
         before=np.array([rows.numbers[role] for role in roles_before]),
         after=np.array([rows.numbers[role] for role in roles_after]),
@@ -110,12 +128,14 @@ def read_wide(
         names_after=tuple(rows.names[role] for role in roles_after),
         arms=arms,
         zone=zone,
+        picked=picked,
+        ids=ids,
         rows=rows,
         name_x=rows.names["before"],
         name_y=rows.names["after"] if len(after) == 1 else "after",
         unit_x=rows.units["before"],
         unit=rows.units["after"],
-        is_long=False,
+        per=None,
         findings=(*rows.findings, *notes),
     )
 
@@ -129,7 +149,8 @@ def read_long(
     who: Who,
     data: Any,
     reading: ReadOptions,
-) -> Units:
+) -> list[Units]:
+    """One for each wave of starts, or for that which `start` names."""
     if value is None:
         raise SdlineError(
             f"A long table needs {option('value')}, the column of measurements.", about="value"
@@ -151,39 +172,72 @@ def read_long(
             f"counts as before. If that period was partly treated, start there, or leave it out."
         )
         table = replace(table, findings=(*table.findings, Finding("start_within", message)))
-    arms, zone, notes = None, None, _NO_NOTES
+    arms, zone, picked, notes, begins = None, None, "", _NO_NOTES, None
     if who.column is not None:
-        arms, at, notes = _marked(table, _column_arms(rows, who), at)
-    if at is None and len(table.periods) != 2:
+        arms, begins, notes = _marked(table, _start_arms(table, who) or _column_arms(rows, who), at)
+    count = len(table.periods)
+    if begins is None and at is None and count != 2:
         raise SdlineError(
             f"Say when the treatment began with {option('start')}: the first period treated, among "
             f"{in_brief(table.periods)}.",
             about="start",
         )
-    at = at or 1
-    name_x = f"{rows.names['value']} in {table.periods[at - 1]}"
+    starts = [at or 1] if begins is None else sorted(set(begins.tolist()) - {0, count})
+    if counting and at is None and len(starts) > 1:
+        raise SdlineError(
+            f"The starts are staggered, and counts take one wave at a time. Choose its "
+            f"{option('start')}: {in_brief([table.periods[each] for each in starts])}.",
+            about="start",
+        )
     if who.names is not None:
         arms = named_arms(rows.names["id"], table.ids, who.names)
-    elif arms is None:
-        arms, zone, notes = _selected(values[at - 1], name_x, who.selection)
-    return Units(
-        before=values[:at],
-        after=values[at:],
-        names_before=table.periods[:at],
-        names_after=table.periods[at:],
-        arms=arms,
-        zone=zone,
-        rows=_totals(table, at, counting) if counting else rows,
-        name_x=name_x,
-        name_y=rows.names["value"],
-        unit_x=rows.units["value"],
-        unit=rows.units["value"],
-        is_long=True,
-        findings=(*table.findings, *notes),
-    )
+    waves = []
+    for first, end in pairwise([*starts, count]):
+        name_x = f"{rows.names['value']} in {table.periods[first - 1]}"
+        if arms is None:
+            arms, zone, picked, notes = _selected(values[first - 1], name_x, who.selection)
+        if begins is not None:
+            arms = replace(arms, treated=begins == first, control=begins > first)
+        if at not in (None, first):
+            continue
+        if at and len(starts) > 1:
+            message = (
+                f"The starts are staggered. This is the wave of {table.periods[first]} alone, "
+                f"against all who were not yet treated, up to {table.periods[end - 1]}."
+            )
+            notes = (*notes, Finding("one_wave", message))
+        waves.append(
+            Units(
+                before=values[:first],
+                after=values[first:end],
+                names_before=table.periods[:first],
+                names_after=table.periods[first:end],
+                arms=arms,
+                zone=zone,
+                picked=picked,
+                ids=table.ids,
+                rows=_totals(table, first, end, counting) if counting else rows,
+                name_x=name_x,
+                name_y=rows.names["value"],
+                unit_x=rows.units["value"],
+                unit=rows.units["value"],
+                per=_nouns(rows.names["id"], rows.names["time"]),
+                findings=(*table.findings, *notes),
+            )
+        )
+    return waves
 
 
-def _totals(table: Periods, start: int, counting: Mapping[str, Any]) -> Rows:
+def _nouns(id: str, time: str) -> tuple[str, str]:
+    """
+    >>> _nouns("Store ID", "fiscal_year"), _nouns("id", "Date")
+    (('store', 'year'), ('unit', 'period'))
+    """
+    unit, period = _UNIT_WORD.fullmatch(id.lower()), _PERIOD_WORD.search(time.lower())
+    return unit[1] if unit else "unit", period[1] if period else "period"
+
+
+def _totals(table: Periods, start: int, end: int, counting: Mapping[str, Any]) -> Rows:
     """A row for each unit, with its counts and their exposures added up on each side of `start`."""
     rows, counts = table.rows, table.numbers["value"]
     role = "predicted" if "predicted" in counting else "exposure"
@@ -195,7 +249,7 @@ def _totals(table: Periods, start: int, counting: Mapping[str, Any]) -> Rows:
     numbers, names = {}, dict[str, str]()
     for side, sized, part in (
         ("before", role, np.s_[:, :start]),
-        ("after", f"{role}_after", np.s_[:, start:]),
+        ("after", f"{role}_after", np.s_[:, start:end]),
     ):
         numbers[side], numbers[sized] = (
             np.where(known, each, 0)[part].sum(axis=1) for each in (counts, size)
@@ -215,10 +269,36 @@ def _column_arms(rows: Rows, who: Who) -> Arms:
     return read_arms(rows.names["treated"], marks, who.treated_value, who.control_value)
 
 
+def _start_arms(table: Periods, who: Who) -> Arms | None:
+    """Whether each row is under treatment, if the column holds its unit's first period treated."""
+    marks, count = table.rows.labels["treated"], len(table.periods)
+    if who.treated_value is not None:
+        return None
+    places = []
+    for mark in marks.values:
+        text = period_text(mark).casefold()
+        if text in _NEVER:
+            places.append(count)
+        elif re.fullmatch(r"\d{1,3}", text) or (place := table.place_of(mark)) is None:
+            return None  # small numbers may as well be arms or doses
+        else:
+            places.append(place)
+    if not any(0 < place < count for place in places):
+        return None
+    begins = np.array(places)[marks.codes]
+    times = np.zeros(len(marks) + 1, np.int64)  # the last takes the gaps
+    times[table.row_at] = np.arange(count)
+    return Arms(treated=times[:-1] >= begins, control=times[:-1] < begins)
+
+
 def _marked(
     table: Periods, marks: Arms, start: int | None
-) -> tuple[Arms, int | None, tuple[Finding, ...]]:
-    """From a column that is the same in all a unit's rows, or that turns on at the start."""
+) -> tuple[Arms, Indices | None, tuple[Finding, ...]]:
+    """From a column that is the same in all a unit's rows, or that turns on at its start.
+
+    If it turns on, each unit's start is given too: past the end for the never treated, and 0 for
+    those who cannot be compared.
+    """
     on, off = table.grid(marks.treated, False), table.grid(marks.control, False)
     treated, name, periods = np.asarray(on.any(axis=1)), table.rows.names["treated"], table.periods
     arms = replace(marks, treated=treated, control=off.any(axis=1) & ~treated)
@@ -227,42 +307,41 @@ def _marked(
     # With gaps, a unit began somewhere after its last period off, up to its first on.
     last_off = np.where(off & (places < first[:, None]), places, -1).max(axis=1)
     if (last_off < 0).all():
-        return arms, start, ()
-    early, late = int(first.argmin()), int(last_off.argmax())
-    if last_off[late] >= first[early]:
-        one, other = (table.ids[np.flatnonzero(treated)[at]] for at in (early, late))
+        return arms, None, ()
+    own, starts = np.zeros_like(first), []
+    while (waiting := (own == 0) & (last_off >= 0)).any():
+        at = int(first[waiting].min())
+        if start is not None and last_off[waiting & (last_off < at)].max() < start < at:
+            at = start
+        own[(own == 0) & (last_off < at) & (at <= first)] = at
+        starts.append(at)
+    if start is not None and start not in starts:
         raise SdlineError(
-            f"The starts are staggered: {name} turns on in {periods[first[early]]} for {one}, but "
-            f"in {periods[first[late]]} for {other}. All the treated must start together. Take "
-            f"those who start in one period, with the never treated, using {option('where')}.",
-            about="treated",
-        )
-    if start is not None and not last_off[late] < start <= first[early]:
-        raise SdlineError(
-            f"{name} turns on in {periods[first[early]]}, but {option('start')} says "
-            f"{periods[start]}. Leave out {option('start')}, or correct one of them.",
+            f"{name} turns on in {in_brief([periods[at] for at in starts])}, but {option('start')} "
+            f"says {periods[start]}. Leave out {option('start')}, or correct one of them.",
             about="start",
         )
+    begins = np.where(arms.control, len(periods), 0)
+    begins[treated] = own
     stopped = int((off & (places > first[:, None])).any(axis=1).sum())
     note = f"{name} turns off again for {stopped:,} of the treated. They still count as treated."
-    notes = (Finding("treatment_ended", note),) if stopped else ()
-    return arms, start or int(first[early]), notes
+    return arms, begins, (Finding("treatment_ended", note),) if stopped else ()
 
 
 def _selected(
     before: Floats, name: str, selection: Selection | None
-) -> tuple[Arms, Interval | None, tuple[Finding, ...]]:
+) -> tuple[Arms, Interval | None, str, tuple[Finding, ...]]:
     """With no selection, all were treated."""
     if selection is None:
         everyone: Flags = np.ones(len(before), bool)
-        return Arms(treated=everyone, control=~everyone), None, ()
+        return Arms(treated=everyone, control=~everyone), None, "", ()
     known = before[~np.isnan(before)]
     if not len(known):
         raise SdlineError(f"{name} is missing for every unit, so none can be selected by it.")
     low, high = zone = selection.zone_of_values(known)
-    inside, share = (low <= before) & (before <= high), selection.lowest or selection.highest
+    inside, wanted = (low <= before) & (before <= high), selection.count_of(len(known))
     count, notes = int(inside.sum()), []
-    if share and count == len(known):
+    if wanted and count == len(known):
         raise SdlineError(
             "So many rows tie at the cut-off that all are selected. Give "
             f"{option('treated')} instead."
@@ -272,10 +351,9 @@ def _selected(
             f"No row is selected: {name} runs from {known.min():g} to {known.max():g}. Check the "
             "cut-off."
         )
-    if share and count > _OVERSHOOT * math.ceil(share * len(known)):
-        message = (
-            f"Ties at the cut-off are selected, so the group is {count / len(known):.0%} of the "
-            f"rows, not {100 * share:g}%."
-        )
+    if wanted and count > wanted * (1 if selection.is_count else _OVERSHOOT):
+        message = f"Ties at the cut-off are selected, so the group is {count:,}, not {wanted:,}."
         notes.append(Finding("ties", message))
-    return Arms(treated=inside, control=~inside), zone, tuple(notes)
+    end = " lowest" if low == -math.inf else " highest" if high == math.inf else ""
+    picked = f"{'the ' * bool(end)}{count:,}{end} of {len(known):,}, by {name}"
+    return Arms(treated=inside, control=~inside), zone, picked, tuple(notes)

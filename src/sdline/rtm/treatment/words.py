@@ -1,10 +1,11 @@
 """The verdict, the parts of the change, and what the answer rests on."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from sdline.core import formulas
+from sdline.core.findings import Finding
 from sdline.core.moments import Interval
 from sdline.core.options import option
 from sdline.rtm.answer import Scale, interval_name, zone_phrase
@@ -26,6 +27,8 @@ _FITS = {
     "difference_in_differences": "If nothing regresses",
 }
 _NO_TREND = ", assuming no general trend"
+MOST_WAVES = 12
+_MOST_NAMED = 20
 _TRIED_SDS = (-3, -2, -1, 0, 1, 2, 3)
 _ALONE = (
     "It assumes selection and dropout by the first measurement alone. Any placebo response, and "
@@ -43,6 +46,10 @@ _DESIGNS = {
     "several_unexplained": "Several periods. " + _LEARNED + "No cut-off on those periods picks out "
     "the treated, so it also allows for their gap from the others being a lasting one. If chance "
     "decided who was treated, give {randomised}.",
+    "staggered": "Staggered starts. Each wave is compared with all who were not yet treated, until "
+    "the next wave begins; later periods would be biased, so they do not count. The effect is the "
+    "mean for a treated unit over that time. It assumes that the periods before decided who began "
+    "when, and that the others were unaffected. For one wave in full, give its {start}.",
     "line": "One straight regression on {before} is fitted to the untreated. It assumes that this "
     "stays straight out to the treated, which real data often do not, and that only {before} "
     "decided who was treated.",
@@ -70,6 +77,8 @@ def describe(result: Parts, *, steps: bool) -> Document:
     blocks = _by_mean(result, scale) if result.estimate is None else _verdict(result, scale)
     if result.design == "unequal_groups":
         blocks += _two_readings(result, scale)
+    if result.by_wave:
+        blocks.append(_waves(result, scale))
     blocks.append(_facts(result, scale))
     if steps and result.alternatives:
         gaps = {_FITS[name]: gap for name, gap in result.alternatives.items()}
@@ -81,7 +90,7 @@ def _design(e: Parts) -> str:
     key: str = e.design
     if e.design == "mee_chua" and e.method == "line":
         key = "textbook_mee_chua"
-    elif e.untreated is not None and e.method in ("line", "ancova"):
+    elif e.untreated is not None and e.method in ("line", "ancova") and not e.by_wave:
         key = e.method
     elif e.design == "several_periods" and isinstance(e.estimate, Spanning):
         key = "several_unexplained"
@@ -89,6 +98,7 @@ def _design(e: Parts) -> str:
     return _DESIGNS[key].format(
         before="the periods before" if is_several else "the first measurement",
         randomised=option("randomised", True),
+        start=option("start"),
         ancova=option("method", "ancova"),
         **{name: option(name) for name in ("population_mean", "population_sd", "population_r")},
     )
@@ -100,6 +110,34 @@ def _table(title: str, gaps: Mapping[str, Estimate], e: Parts, scale: Scale) -> 
         for name, gap in gaps.items()
     ]
     return Table([title, "Effect", interval_name(e.level)], rows)
+
+
+def _waves(e: Parts, scale: Scale) -> Table:
+    rows = [
+        [
+            wave_name(wave),
+            f"{wave.n_treated:,}",
+            f"{wave.n_untreated:,}",
+            scale.signed(gap.value),
+            scale.interval(gap.interval(e.level)),
+        ]
+        for wave in e.by_wave[:MOST_WAVES]
+        if (gap := wave.estimate)
+    ]
+    if (more := len(e.by_wave) - MOST_WAVES) > 0:
+        rows.append([f"and {more:,} more", *[""] * 4])
+    return Table(
+        ["Wave, as compared", "Treated", "Untreated", "Effect", interval_name(e.level)], rows
+    )
+
+
+def wave_name(wave: Parts) -> str:
+    periods = wave.periods_after or ()
+    return " to ".join(dict.fromkeys((periods[0], periods[-1])))
+
+
+def per(e: Parts) -> str:
+    return f" per {e.per[0]} per {e.per[1]}" if e.per else ""
 
 
 def _two_readings(e: Parts, scale: Scale) -> Document:
@@ -133,11 +171,32 @@ def part_names(e: Parts) -> tuple[str, str]:
     return "General trend", "Regression to the mean"
 
 
+def untreated_parts(e: Parts) -> list[tuple[str, float | None]]:
+    """What would have happened anyway, in two parts if it can be split."""
+    if e.proportional_trend is None:
+        return [*zip(part_names(e), (e.trend, e.rtm_change), strict=True)]
+    return [("Trend and regression to the mean", (e.trend or 0) + (e.rtm_change or 0))]
+
+
+def unsplit(e: Parts) -> Iterator[Finding]:
+    if (trend := e.proportional_trend) is not None:
+        scale, rtm_change = scale_of(e), e.rtm_change or 0
+        yield Finding(
+            "proportional_trend",
+            f"Regression to the mean is {scale.signed(rtm_change)} if the trend is the same amount "
+            f"for all, but {scale.signed(rtm_change + (e.trend or 0) - trend)} if it is the same "
+            "percentage, so the two are shown together. The effect is the same either way.",
+        )
+
+
 def _what_happened(e: Parts, scale: Scale) -> str:
     since = until = ""
     if e.design == "several_periods" and e.periods_before and e.periods_after:
         count, since = len(e.periods_after), f" in {e.periods_before[-1]}"
-        until = f" in {e.periods_after[0]}" if count == 1 else f" over the {count:,} periods after"
+        several = f" over the {count:,} {e.per[1] if e.per else 'period'}s after"
+        until = f" in {e.periods_after[0]}" if count == 1 else several
+    elif e.by_wave and e.per:
+        since, until = f" in the {e.per[1]} before each began", f" in the {e.per[1]}s compared"
     if e.observed_change is None:
         return f"The treated group's mean after was {scale.amount(e.mean_after)}."
     if e.observed_change == 0:
@@ -156,7 +215,12 @@ def _verdict(e: Parts, scale: Scale) -> Document:
     story = (
         f"{_what_happened(e, scale)} Untreated, it would have been about {scale.bare(expected)}."
     )
-    what = "the result" if e.name_y in ("after", "y") else e.name_y
+    what = ("the result" if e.name_y in ("after", "y") else e.name_y) + per(e)
+    if e.picked:
+        story = f"The treated are taken to be {e.picked}. {story}"
+    if e.per:
+        story += f" The effect is likely to be from {scale.interval(ends)}{per(e)}"
+        story += f" ({interval_name(e.level)})."
     if e.verdict == "no_evidence":
         lead = "There is no clear evidence that the treatment made a difference"
         story += (
@@ -164,9 +228,11 @@ def _verdict(e: Parts, scale: Scale) -> Document:
             f"{scale.amount(detectable)} could easily be missed."
         )
     else:
+        is_share = scale.is_money and expected > 0 and e.mean_after > 0
+        share = f" ({numbers.percent(abs(effect) / expected, 2)})" if is_share else ""
         lead = (
             f"The treatment appears to have {e.verdict} {what} by about "
-            f"{scale.amount(abs(effect))}, beyond what would have happened anyway"
+            f"{scale.amount(abs(effect))}{share}, beyond what would have happened anyway"
         )
     if e.design == "unequal_groups" and isinstance(e.estimate, Spanning):
         sizes = sorted((abs(effect), abs(e.estimate.rival.value)))
@@ -184,10 +250,8 @@ def _verdict(e: Parts, scale: Scale) -> Document:
         story += " to ".join(map(scale.bare, ends_untreated)) + "."
     lead += _NO_TREND * e.assumes_no_trend + "."
     interval = f"{interval_name(e.level)} {scale.interval(ends)}, {p_value(e.p)}"
-    trend, bounce = part_names(e)
     parts = [
-        (trend, e.trend, ""),
-        (bounce, e.rtm_change, ""),
+        *((name, part, "") for name, part in untreated_parts(e)),
         ("Effect of the treatment", effect, interval),
         ("Observed change", e.observed_change, ""),
     ]
@@ -254,7 +318,10 @@ def _facts(e: Parts, scale: Scale) -> Facts:
     if e.zone is not None:
         treated += f", starting at {zone_phrase(e.zone, scale.size)}"
     rows = [("Treated", f"{e.treated.n:,}{treated}")]
-    if e.untreated is not None:
+    if names := e.treated_units:
+        more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
+        rows.append(("Their names", ", ".join(names[:_MOST_NAMED]) + more))
+    if e.untreated is not None and not e.by_wave:
         rows.append(("Untreated", f"{e.untreated.n:,}{untreated}"))
     if e.design == "several_periods" and e.periods_before and e.periods_after:
         rows.append(("Periods before", _run_of(e.periods_before)))
@@ -262,7 +329,7 @@ def _facts(e: Parts, scale: Scale) -> Facts:
     if e.dropouts_treated or e.dropouts_untreated:
         lost = f"{e.dropouts_treated:,} treated"
         lost += f" and {e.dropouts_untreated:,} untreated" * (e.untreated is not None)
-        rows.append(("No second measurement", f"{lost}, left out"))
+        rows.append(("No value after" if e.per else "No second measurement", f"{lost}, left out"))
     if e.detectable_effect is not None:
         chance = f"found {numbers.percent(POWER)} of the time"
         rows.append(("Smallest detectable effect", f"{scale.bare(e.detectable_effect)}, {chance}"))

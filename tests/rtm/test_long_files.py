@@ -1,0 +1,96 @@
+"""Staggered starts, counts of the worst, and an answer in the file's own words."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+
+from benchmarks.rtm import staggered
+from sdline import SdlineError, rtm
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+COLUMNS = {"id": "store", "time": "month", "value": "sales"}
+WAVES = pd.read_csv(EXAMPLES / "waves.csv", comment="#")
+WAVES["sales"] = WAVES.sales.str[1:].astype(float)
+WAVES["on"] = WAVES.month >= WAVES.coached_from.fillna("9999")
+SALES = WAVES.pivot_table("sales", "store", "month").to_numpy()
+BEGAN = WAVES.groupby("store").on.agg(lambda on: (~on).sum()).to_numpy()
+
+
+def pooled(data=WAVES, **options):
+    return rtm.effect(data=data, **COLUMNS, **{"treated": "on"} | options)
+
+
+def test_each_wave_is_set_against_the_not_yet_treated_until_the_next():
+    fits = []
+    for start, end in ((3, 5), (5, 8)):
+        sales, treated = SALES[start <= BEGAN], BEGAN[start <= BEGAN] == start
+        design = np.column_stack([treated, sales[:, :start], np.ones(len(sales))])
+        fits.append(sm.OLS(sales[:, start:end].mean(axis=1), design).fit())
+    found, effects = pooled(method="ancova"), [fit.params[0] for fit in fits]
+    assert [wave["effect"] for wave in found.waves] == pytest.approx(effects)
+    assert found.effect == pytest.approx(np.mean(effects))
+    assert found.effect_se >= np.hypot(*(fit.bse[0] for fit in fits)) / 2 - 1e-6
+    assert pooled(method="ancova", start="2024-04").effect == pytest.approx(effects[0])
+    assert found.figure().title.endswith("per store per month")
+
+
+@pytest.mark.parametrize(
+    "starts", [WAVES.coached_from.fillna("never"), pd.to_datetime(WAVES.coached_from)]
+)
+def test_a_column_may_hold_the_starts(starts):
+    assert pooled(WAVES.assign(on=starts)).effect_ci == pytest.approx(pooled().effect_ci)
+
+
+def test_a_wave_without_controls_and_the_always_treated_are_left_out():
+    found = pooled(WAVES.assign(on=WAVES.on | (WAVES.month == "2024-08") | (WAVES.store == "S01")))
+    assert [(wave["n_treated"], wave["n_untreated"]) for wave in found.waves] == [(6, 33), (6, 27)]
+    assert {"wave_left_out", "dropped"} <= {finding.kind for finding in found.findings}
+
+
+def test_counts_take_one_wave_over_its_own_periods():
+    rows = WAVES.assign(sales=WAVES.sales // 1000)
+    one = rows[rows.month < "2024-06"]
+    assert pooled(rows, exposure=1, start="2024-04").ratio == pooled(one, exposure=1).ratio
+
+
+def test_waves_picked_on_recent_lows_cover_a_planted_effect():
+    covered, found, error = staggered(20, 0.1)
+    assert covered >= 0.9
+    assert found > 0.6
+    assert abs(error) < 0.5
+
+
+def test_a_count_picks_that_many_and_names_them():
+    found = rtm.effect(data=EXAMPLES / "monthly.csv", **COLUMNS, lowest=7, start="2024-05")
+    april = pd.read_csv(EXAMPLES / "monthly.csv", comment="#").query("month == '2024-04'")
+    assert set(found.treated_units) == set(april.sort_values("sales").store[:7])
+    assert "the 7 lowest of 40, by sales in 2024-04" in " ".join(found.to_text().split())
+
+
+@pytest.mark.parametrize("size", [2.5, "100%", "1000%", 40, 0])
+def test_what_is_neither_a_share_nor_a_count_is_refused(size):
+    with pytest.raises(SdlineError, match="lowest is"):
+        rtm.effect(*SALES.T[:2], lowest=size)
+
+
+def test_a_count_is_a_share_of_the_rows_to_expect_from():
+    by_count, by_share = (rtm.expect(*SALES.T[:2], highest=size) for size in (7, 7 / 40))
+    assert by_count.to_dict() == by_share.to_dict()
+
+
+def test_a_proportional_season_is_not_split_from_regression():
+    before = np.linspace(50, 150, 60)
+    after = 1.3 * before + np.random.default_rng(0).normal(size=60)  # nothing regresses
+    found = rtm.effect(before, after, lowest=10)
+    assert found.proportional_trend == pytest.approx(0.3 * before[:10].mean(), rel=0.02)
+    assert "General trend" not in found.to_text()
+
+
+def test_the_command_says_what_another_layout_needs(cli, tmp_path):
+    (paper := tmp_path / "t.csv").write_text("arm,pre,post\na,24(5.2),15(6.1)\nb,23(5.0),21(6.3)\n")
+    assert "mean_x=" in cli("rtm", "effect", paper, "-x", "pre", "-y", "post").err
+    (long := tmp_path / "l.csv").write_text("shop,year,sales\na,2020,5\na,2021,7\nb,2020,4\n")
+    assert "--id shop --time year --value sales" in cli("rtm", "effect", long).err
