@@ -201,8 +201,8 @@ def other_kinds(x: Any, y: Any) -> Iterator[tuple[str, tuple[Any, Any]]]:
     whole = (x * 1000).astype(np.int64)
     yield "int64", (whole, (y * 1000).astype(np.int64))
     steps = np.arange(len(x))
-    yield "close fit (exact sums)", (steps, 3 * steps + y - y.mean())
-    yield "line but for rounding (exact sums)", (x, 0.3 * x + 1)
+    yield "close fit (residuals)", (steps, 3 * steps + y - y.mean())
+    yield "line but for rounding (residuals)", (x, 0.3 * x + 1)
     yield "exact line (exact sums)", (whole, 3 * whole + 2)
 
 
