@@ -9,6 +9,7 @@ import statsmodels.api as sm
 
 from benchmarks.rtm import staggered
 from sdline import SdlineError, rtm
+from tests.web.asking import ask, words
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 COLUMNS = {"id": "store", "time": "month", "value": "sales"}
@@ -94,3 +95,13 @@ def test_the_command_says_what_another_layout_needs(cli, tmp_path):
     assert "mean_x=" in cli("rtm", "effect", paper, "-x", "pre", "-y", "post").err
     (long := tmp_path / "l.csv").write_text("shop,year,sales\na,2020,5\na,2021,7\nb,2020,4\n")
     assert "--id shop --time year --value sales" in cli("rtm", "effect", long).err
+
+
+def test_the_page_takes_a_count_or_a_percent_and_knows_summaries():
+    fields = {"question": "effect", "long": "on", "who": "rule", "start": "2024-05", **COLUMNS}
+    fields["cells"] = (EXAMPLES / "monthly.csv").read_text()
+    assert "the 10 lowest of 40" in words(ask("rtm", **fields, how_many="10"))
+    assert "the 4 lowest of 40" in words(ask("rtm", **fields, cut="10"))
+    assert "not both" in words(ask("rtm", **fields, cut="10", how_many="10"))
+    paper = "arm\tn\tpre\tpost\nNew drug\t30\t24 (5.2)\t15 (6.1)\nNone\t31\t23 (5.0)\t21 (6.3)"
+    assert "means and SDs" in words(ask("rtm", question="effect", cells=paper))

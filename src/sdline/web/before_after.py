@@ -7,6 +7,7 @@ import sdline
 from sdline.core import validation
 from sdline.core.errors import SdlineError
 from sdline.core.typed import parse_number
+from sdline.rtm.givens import holds_summaries
 from sdline.views import numbers
 from sdline.views.document import Paragraph
 from sdline.web import columns
@@ -41,6 +42,10 @@ def reply(form: Form) -> Reply:
         return unsaid
     if form.text("cut"):
         options[form.fields["rule"]] = form.value("cut")
+    if form.text("how_many"):
+        if form.text("cut"):
+            raise SdlineError("Give a percent or how many, but not both.", about="how_many")
+        options[form.fields["rule"]] = form.value("how_many")
     if form.text("earlier"):
         options["before"] = [*form.value("earlier"), options["before"]]
     if form.text("later"):
@@ -79,6 +84,12 @@ def _take_as_controls(form: Form, options: dict[str, Any]) -> None:
 def _still_to_say(form: Form) -> Reply | None:
     """A verdict turns on the rows' layout and on who was treated, so neither is guessed."""
     who, said = form.text("who"), form.text
+    if "who" in form.inputs and not who and holds_summaries(form.read.rows):
+        return _asking(
+            "Are these means and SDs?",
+            "A paper's table has no row for each unit, so type its numbers instead.",
+            Button("Yes, type the means and SDs", {"have": "summaries"}, main=True),
+        )
     undecided = "long" in form.inputs and not (said("long") or said("wide"))
     if undecided and (periods := columns.periods_in_rows(form.read)):
         return _asking(
@@ -96,16 +107,16 @@ def _still_to_say(form: Form) -> Reply | None:
         ][:_MOST_LIKELY]
         if who:
             why = "It may hold yes and no, 1 and 0, or the names of the groups."
+            why += " Or it may hold each unit's first period treated." * bool(said("long"))
             return _asking("Which column says who was treated?", why, *likely)
         ways = (Button(label, {"who": way}) for way, label in WHO.items())
         why = "The verdict depends on how they were picked, so choose one of the answers."
         return _asking("Who was treated?", why, *likely, *ways)
     if who == "names" and not said("treated_units"):
         return _asking("Which units were treated?", "Type their names, with semicolons between.")
-    if "rule" in form.inputs and not any(map(said, ("cut", "above", "below", "group_mean"))):
-        return _asking(
-            "Who was picked?", "Give the percentage or the cut-off, such as the lowest 10%."
-        )
+    picks = ("cut", "how_many", "above", "below", "group_mean")
+    if "rule" in form.inputs and not any(map(said, picks)):
+        return _asking("Who was picked?", "Give the percent, how many, or the cut-off.")
     if said("have") == "controls" and not any(map(said, ("x", "y", "people_where"))):
         return _asking("Who is to be tested?", "Type the person's two scores, or say which rows.")
     if said("size") == CONSTANT and not said("each") and said("measure") != "counts":

@@ -73,6 +73,7 @@ _SELECTION = (
     When(
         "rule=lowest|highest",
         Percent("cut", "Percent", "own", example="10", also=("lowest", "highest")),
+        Count("how_many", "Or how many", "own"),
     ),
     When("rule=below|above", Number("cut", "Cut-off", "own", also=("below", "above"))),
     When("rule=between", Number("above", "From"), Number("below", "To")),
