@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from hypothesis import settings
 from sdline.cli.app import run
 
 os.environ["MPLBACKEND"] = "agg"
+gc.set_threshold(200_000)  # as the command does
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -9,6 +9,16 @@ import pytest
 NAMES = (f"t{number}" for number in itertools.count())
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes each server's tests: Spark is slow to start, and tables share names."""
+    for item in items:
+        uses = " ".join([item.name, *getattr(item, "fixturenames", ())])
+        for server in ("spark", "postgres"):
+            if server in uses:
+                item.add_marker(pytest.mark.xdist_group(server))
+
+
 @pytest.fixture(scope="session")
 def postgres_url():
     return os.environ.get("SDLINE_TEST_POSTGRES") or pytest.skip("no PostgreSQL: see .ci/engines")
