@@ -119,9 +119,10 @@ def from_rows(units: Units, plan: Plan) -> Parts:
         found = plan.alone(moments_of(pairs.before, pairs.after), units.zone)
     else:
         found = _with_untreated(history, pairs, units.zone, plan)
-    unmeasured = "having no first measurement"
+    unmeasured, outside = "having no first measurement", "being in neither group"
     if units.is_long:
         names = in_brief([*compress(units.ids, np.logical_not(has_before))])
+        outside = "being treated earlier, or in neither group"
         unmeasured = f"having no value before {units.names_after[0]}: {names}"
     starts = np.nanmean(units.before[:, started], axis=0)
     return replace(
@@ -142,7 +143,7 @@ def from_rows(units: Units, plan: Plan) -> Parts:
         findings=(
             *units.findings,
             *left_out(int((~has_before).sum()), unmeasured, row),
-            *left_out(int((has_before & ~started).sum()), "being in neither group", row),
+            *left_out(int((has_before & ~started).sum()), outside, row),
             *gaps,
             *_dropout(starts, lost[started], arms.treated[started]),
             *found.findings,

@@ -179,7 +179,7 @@ def read_long(
     if begins is None and at is None and count != 2:
         raise SdlineError(
             f"Say when the treatment began with {option('start')}: the first period treated, among "
-            f"{in_brief(table.periods)}.",
+            f"{in_brief(table.periods)}. Or give a {option('treated')} column that shows when.",
             about="start",
         )
     starts = [at or 1] if begins is None else sorted(set(begins.tolist()) - {0, count})

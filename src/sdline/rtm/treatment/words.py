@@ -216,18 +216,14 @@ def _verdict(e: Parts, scale: Scale) -> Document:
         f"{_what_happened(e, scale)} Untreated, it would have been about {scale.bare(expected)}."
     )
     what = ("the result" if e.name_y in ("after", "y") else e.name_y) + per(e)
-    if e.picked:
-        story = f"The treated are taken to be {e.picked}. {story}"
-    if e.per:
-        story += f" The effect is likely to be from {scale.interval(ends)}{per(e)}"
-        story += f" ({interval_name(e.level)})."
+    likely = f"likely to be from {scale.interval(ends)}{per(e)} ({interval_name(e.level)})"
     if e.verdict == "no_evidence":
         lead = "There is no clear evidence that the treatment made a difference"
-        story += (
-            " That does not show that there was no effect: one smaller than about "
-            f"{scale.amount(detectable)} could easily be missed."
-        )
+        missed = f"one smaller than about {scale.amount(detectable)} could easily be missed"
+        story += " That does not show that there was no effect: "
+        story += f"it is {likely}." if e.per else f"{missed}."
     else:
+        story += f" The effect is {likely}." * bool(e.per)
         is_share = scale.is_money and expected > 0 and e.mean_after > 0
         share = f" ({numbers.percent(abs(effect) / expected, 2)})" if is_share else ""
         lead = (
@@ -257,7 +253,8 @@ def _verdict(e: Parts, scale: Scale) -> Document:
     ]
     rows = [[name, scale.signed(part), note] for name, part, note in parts if part is not None]
     header = ["Part", "Change" if e.same_scale else "Size", ""]
-    return [Paragraph(lead, lead=True), Paragraph(story), Table(header, rows)]
+    picked = [Paragraph(f"The treated are taken to be {e.picked}.")] * bool(e.picked)
+    return [Paragraph(lead, lead=True), *picked, Paragraph(story), Table(header, rows)]
 
 
 def _claims(raised: list[Interval], lowered: list[Interval], scale: Scale) -> str:
