@@ -272,7 +272,7 @@ def test_the_answer_says(typed, words, capsys):
         ("r=.5 --compare-line y=x", 2, "needs the points"),
         ("r=.5 n=9 --tail up", 2, "less or greater"),
         ("r=.5 n=9 --alpha 0.95", 2, "significance level"),
-        ("slope=2 --coded-x log(x)", 2, "not a change of origin and scale"),
+        ("slope=2 --coded-x x^2", 2, "not a change of origin and scale"),
         ("r=.5 --fnd r", 2, "Did you mean '--find'"),
         ("'A 1 2 3 4\nB 2 1 4 3\nC 1 3 2 4'", 2, "3 lists of numbers"),
         ("'x;y\n1,5;5,2\n2,5;9,1\n3,1;10,4' x=2", 2, "use a decimal point"),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from sdline.core.findings import Finding
 from sdline.line.defaults import USUAL_SDS
@@ -21,10 +21,7 @@ from sdline.solver.cases import Case
 from sdline.solver.problem import Problem, is_of_one_case
 from sdline.solver.solution import Solution, reported
 
-if TYPE_CHECKING:
-    from sdline.solver.marking import Mark
-
-_Said = TypeVar("_Said", Finding, Conflict, "Mark")
+_Said = TypeVar("_Said", Finding, Conflict)
 _DIGITS_OF_RECURRING = 50  # of the 60 that the solver keeps
 _LARGEST_DENOMINATOR, _LARGEST_NUMERATOR = 999, 10_000
 _NORMAL_CLOUD = Finding(
@@ -79,7 +76,7 @@ def solution_of(
     steps = [step for clash in problem.clashes for step in clash.steps] or _steps(
         cases, (*answers, *leading_to), (*advice.on_the_way(style.course), "slope")
     )
-    is_whole = start.is_narrowed or start.all or start.marks or leading_to or is_open
+    is_whole = start.is_narrowed or start.all or leading_to or is_open
     incomplete = summary is None and not problem.clashes
     gains = advice.unlocks(typed, [case.found for case in cases]) if incomplete else {}
     solution = replace(
@@ -94,7 +91,6 @@ def solution_of(
         ),
         summary=summary,
         conflicts=tuple(_said(start, clash.conflict()) for clash in problem.clashes),
-        marks=tuple(_said(start, mark) for mark in start.marks),
         asked=asked,
         also=()
         if is_whole or problem.clashes

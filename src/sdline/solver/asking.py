@@ -184,6 +184,8 @@ def as_meant(name: str, known: Collection[str], given: Collection[str]) -> str:
         return "mean_ci" if "x" in given else "slope_ci" if "slope" in known else "r_ci"
     if name in ("residual", "predicted_y") and name not in known and "xs" in given:
         return "residuals"
+    if name in ("predicted_x", "predicted_y") and name not in known and runs_back(known, given):
+        return "solved_line"
     is_asked_at = any(other in given for other in PREDICTIONS if other[-1] != name[-1])
     is_open = name in PREDICTIONS and name not in known
     if (

@@ -1,42 +1,117 @@
 """A learner's answers as they were typed: values by name, or a line in any arrangement."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
-from typing import Any
+from collections.abc import Collection, Iterator
+from fractions import Fraction
+from typing import Any, NamedTuple
 
 from sdline.core.courses import Course
 from sdline.core.errors import SdlineError
 from sdline.core.typed import Typed
 from sdline.relations.equations import read_equations
-from sdline.relations.parsing import Pairs, items_of, typed_with_unit
+from sdline.relations.parsing import Pairs, items_of, typed_number, typed_with_unit
 from sdline.relations.quantities import INTERVALS
 from sdline.relations.sentences import read_statements
 from sdline.relations.working import Labels
+from sdline.solver import transformed
 from sdline.solver.asking import LINES, TOPICS, names_for
+from sdline.solver.question import Question
+from sdline.solver.transformed import COEFFICIENTS
+
+_VERB = re.compile(r"(?i)(?:reject|accept)(?:ed)?\b")
+_CONCLUSION = re.compile(rf"{_VERB.pattern}|significant|evidence")
+_TURNS = (
+    r"\b(?:no|not|non|cannot|fails?|insufficient|insignificant)\b|n['’]t",
+    r"accept(?:ed)?\b",
+    r"(?:reject|accept) (?:the )?(?:alt|H_?[1₁a])|H_?[1₁a] is",
+)
+_NEEDS_MODEL = "To have that marked, give the question's model too, as y=ab^x or y=ax^n."
+_USUAL_LETTERS = {"a": "factor", "A": "factor", "b": "base", "n": "power", "k": "rate"}
+
+
+class Attempt(NamedTuple):
+    typed: Typed
+    """For a test's conclusion, 1 if it rejects H₀."""
+    is_logged: bool | None = None
+    """Beside a line in logs, whether it is on that line's scale. None if it does not say."""
+    part: str = ""
+    """The constant of the curve that it may be for."""
+    symbol: str = ""
 
 
 def read_attempts(
-    answer: Pairs, asked: Collection[str], roles: Mapping[str, str], labels: Labels, course: Course
-) -> dict[str, Typed]:
-    """By the vocabulary's names. An equation answers for its slope and its intercept."""
-    attempts: dict[str, Typed] = {}
-    for spelling, value in _pairs(answer):
-        name = names_for(spelling, roles, course)[0]
+    answer: Pairs, asked: Collection[str], question: Question, labels: Labels, course: Course
+) -> dict[str, Attempt]:
+    """By the vocabulary's names. An equation answers for each of its two constants."""
+    attempts: dict[str, Attempt] = {}
+    names = labels.name_x, labels.name_y
+    curve, items = transformed.to_constants(*names), []
+    for item in items_of(answer):
+        text = item if isinstance(item, str) else item[1] if isinstance(item[1], str) else ""
+        model = transformed.without_model(text)[1]
+        if _CONCLUSION.search(text):
+            attempts["test"] = _conclusion(text)
+        elif model:
+            constants = model.parts([transformed.inner(labels.name_x).lower()])[1]
+            if not {*constants} <= {*curve}:
+                raise SdlineError(_NEEDS_MODEL, about="answer")
+            for part, value in constants.items():
+                attempts[COEFFICIENTS[part]] = Attempt(
+                    typed_number(part, value), False, part, question.model.get(part, "")
+                )
+        else:
+            text = re.sub("(^|=) ?±", r"\1", transformed.as_one_word(text))
+            if re.search("(?:log10|ln)_", text) and not any(map(transformed.scale_of, names)):
+                raise SdlineError(_NEEDS_MODEL, about="answer")
+            items.append(text if isinstance(item, str) else (item[0], text) if text else item)
+    letters = {letter: part for part, letter in question.model.items()}
+    for spelling, value in _pairs(items):
+        part = letters.get(spelling) or _usual_part(spelling, curve, course) * (not letters)
+        name = COEFFICIENTS.get(part) or names_for(spelling, question.roles, course)[0]
         if name in LINES:
             which = asked if name == "line" else [name]
-            attempts |= _coefficients(str(value), labels.name_x, labels.name_y, which)
+            line = _coefficients(question.in_known_names(str(value), names), *names, which)
+            attempts |= {each: Attempt(typed, True) for each, typed in line.items()}
         elif name in (*INTERVALS, *TOPICS, "ci"):
+            parts = (
+                "reject or do not reject, p=… or critical_r=…" if name == "test" else "its parts"
+            )
             raise SdlineError(
-                f"An answer is one number, and {name} is not. Answer for its parts.", about=name
+                f"An answer is one number, and {name} is not. Answer with {parts}.", about=name
             )
         else:
-            attempts[name], _ = typed_with_unit(name, value)
+            is_plain = spelling in (*letters, *map(transformed.inner, names))
+            is_logged = (
+                False
+                if is_plain
+                else spelling in (*names, "slope", "intercept", "gradient") or None
+            )
+            typed, _ = typed_with_unit(name, value)
+            attempts[name] = Attempt(typed, is_logged, part, spelling * bool(part))
     return attempts
+
+
+def _conclusion(text: str) -> Attempt:
+    """By the first clause that decides. A negation, "accept" and H₁ each turn it round."""
+    clauses = re.split(
+        r"(?i)[,;:.]|\b(?:so|therefore|hence|as|because|since|and|in favou?r)\b", text
+    )
+    said = next(c for pattern in (_VERB, _CONCLUSION) for c in clauses if pattern.search(c))
+    turns = sum(bool(re.search(turn, said, re.I)) for turn in _TURNS)
+    return Attempt(Typed(text.strip(), Fraction(turns % 2 == 0), Fraction(0)))
+
+
+def _usual_part(letter: str, curve: Collection[str], course: Course) -> str:
+    """With no model stated, a and b may be the line's or the curve's."""
+    part = "power" if letter == "b" and "power" in curve else _USUAL_LETTERS.get(letter, "")
+    is_free = part in curve and course.letters.get(letter) in (None, COEFFICIENTS[part])
+    return part * is_free
 
 
 def _pairs(answer: Pairs) -> Iterator[tuple[str, Any]]:
     items = [("line", item) if _is_rearranged_line(item) else item for item in items_of(answer)]
-    yield from read_statements(item for item in items if isinstance(item, str)).pairs
+    texts = (re.sub("(?i)critical value", "critical_value", i) for i in items if isinstance(i, str))
+    yield from read_statements(texts).pairs
     pairs = (item for item in items if not isinstance(item, str))
     yield from (pair for pair in pairs if pair[1] is not None and str(pair[1]).strip())
 

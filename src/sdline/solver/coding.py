@@ -64,7 +64,7 @@ def read_coding(variable: str, text: str, described: Collection[str] | None) -> 
         example = option(about, f"({variable}-5)/10")
         raise SdlineError(
             f"The coding {text!r} is not a change of origin and scale in one variable. "
-            f"Type it like {example}.",
+            f"Type it like {example}, or as log {variable}.",
             about=about,
         ) from None
     return Coding(text.strip(), words[0] if "=" in text else "", words[1], *terms.line("y"))

@@ -61,16 +61,16 @@ class Changes:
     def differences_in_rank(self) -> list[tuple[int, int]]:
         """The corrections, if they are the only changes and each is of one number, as 3:7 is."""
         found = [re.fullmatch(r"(\d{1,9}):(\d{1,9})", str(pair)) for pair in self.correct_point]
-        is_alone = all(found) and not replace(self, correct_point=())._has_any()
+        is_alone = all(found) and not replace(self, correct_point=()).has_any()
         return [(int(pair[1]), int(pair[2])) for pair in found if pair and is_alone]
 
-    def _has_any(self) -> bool:
+    def has_any(self) -> bool:
         return any(getattr(self, each.name) for each in fields(self))
 
     def of_points(self, sample: "Sample") -> "tuple[Sample, list[str]] | None":
         """The points as edited, and what was done; or None if more than points is to change."""
         rest = replace(self, correct_point=(), remove_point=(), add_point=())
-        if rest._has_any() or not self._has_any() or sample.counts:
+        if rest.has_any() or not self.has_any() or sample.counts:
             return None
         points = [*zip(sample.xs, sample.ys, strict=True)]
         done = []
@@ -100,7 +100,7 @@ class Changes:
         both = {"x": self.rescale_x, "y": self.rescale_y}
         named = {v: str(text) for v, text in both.items() if "=" in _formula(v, text)}
         rest = replace(self, **dict.fromkeys(f"rescale_{v}" for v in named))  # type: ignore[arg-type]
-        return {} if rest._has_any() else named
+        return {} if rest.has_any() else named
 
     def _point_edits(self) -> Iterator[tuple[Source, str, _Exact | None, _Exact | None]]:
         """Each with the point that it takes out, and the one that it puts in."""

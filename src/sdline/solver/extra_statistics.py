@@ -96,7 +96,7 @@ def _critical_t(s: Solution) -> Iterator[str]:
         is_both = s.test.tail == "both"
         yield (
             f"The critical t is {'±' * is_both}{s.number(s.critical_t)} on {s.df:,} df, at the "
-            f"{numbers.percent(s.alpha, 6)} level for {'two tails' if is_both else 'one tail'}."
+            f"{numbers.percent(s.alpha, 6)} level for {s.test.tails_in_words}."
         )
 
 
@@ -116,10 +116,20 @@ def _change(s: Solution) -> Iterator[str]:
         )
 
 
-def _by_critical_r(s: Solution) -> Iterator[str]:
-    name, r = ("rs", s.spearman) if s.test.of == "spearman" else ("r", s.r)
-    if r is not None and "critical_r" in s.quoted:
-        yield _verdict(s, name, r, s.quoted["critical_r"])
+def against_quoted(s: Solution) -> dict[str, tuple[str, float, float]]:
+    """For each critical value that the question quotes: the statistic, its value and the limit."""
+    t = s.test.t_of_slope(s.slope, s.slope_se) if s.test.null_slope else s.t
+    r = ("rs", s.spearman) if s.test.of == "spearman" else ("r", s.r)
+    both = {"critical_r": r, "critical_t": ("t", t)}.items()
+    return {n: (*each, s.quoted[n]) for n, each in both if n in s.quoted and each[1] is not None}
+
+
+def _tail_of(s: Solution, critical: float) -> Tail:
+    return "less" if critical < 0 and s.test.tail == "both" else s.test.tail
+
+
+def is_beyond(s: Solution, value: float, critical: float) -> bool:
+    return toward(_tail_of(s, critical), value) >= abs(critical)
 
 
 def _by_critical_t(s: Solution) -> Iterator[str]:
@@ -132,19 +142,20 @@ def _by_critical_t(s: Solution) -> Iterator[str]:
             f"With t* = {number(critical, 10)}, the slope's interval is {s.number(s.slope)} ± "
             f"{s.number(margin)}: {s.number(s.slope - margin)} to {s.number(s.slope + margin)}."
         )
-    t = s.test.t_of_slope(s.slope, s.slope_se) if s.test.null_slope else s.t
-    if t is not None:
-        yield _verdict(s, "t", t, critical)
+    yield from _verdict(s, "critical_t")
 
 
-def _verdict(s: Solution, name: str, value: float, critical: float) -> str:
-    tail: Tail = "less" if critical < 0 and s.test.tail == "both" else s.test.tail
-    is_beyond = toward(tail, value) >= abs(critical)
-    limit = {"both": "±", "less": "−", "greater": ""}[tail] + number(abs(critical), 10)
-    verb, verdict = ("is", "reject") if is_beyond else ("is not", "do not reject")
-    return (
-        f"{name} = {s.number(value)} {verb} as far out as the given critical value, {limit}, so "
-        f"{verdict} H₀."
+def _verdict(s: Solution, quoted: str) -> Iterator[str]:
+    if quoted not in (known := against_quoted(s)):
+        return
+    name, value, critical = known[quoted]
+    sign = {"both": "±", "less": "−", "greater": ""}[_tail_of(s, critical)]
+    verb, verdict = (
+        ("is", "reject") if is_beyond(s, value, critical) else ("is not", "do not reject")
+    )
+    yield (
+        f"{name} = {s.number(value)} {verb} as far out as the given critical value, "
+        f"{sign}{number(abs(critical), 10)}, so {verdict} H₀."
     )
 
 
@@ -162,6 +173,6 @@ SENTENCES: dict[str, Callable[[Solution], Iterator[str]]] = {
     "critical_t": _critical_t,
     "outliers": _outliers,
     "by_change_x": _change,
-    "by_critical_r": _by_critical_r,
+    "by_critical_r": lambda s: _verdict(s, "critical_r"),
     "by_critical_t": _by_critical_t,
 }

@@ -13,10 +13,11 @@ from sdline.relations.quantities import INTERVALS
 from sdline.relations.sentences import is_equation
 from sdline.relations.spellings import known_name
 from sdline.solver.sample import MOST_PAIRS, Sample
-from sdline.solver.tables import NUMBER, THOUSANDS, UNKNOWN, Column, Data, exact, values_in
+from sdline.solver.tables import GAP, NUMBER, THOUSANDS, UNKNOWN, Column, Data, exact, values_in
 
 _BREAK = "\0"  # between two arguments
-_VALUE = rf"(?:[\d.]+-[\d.]+|{NUMBER}|\?)(?![\w(/=%]|\.\d|[ \0]?(?:[=*]|CI\b)|[ \0][-+][ \0])"
+_CELL = rf"(?:[\d.]+-[\d.]+|{NUMBER}|\?|{GAP.pattern})"
+_VALUE = rf"{_CELL}(?![\w(/=%]|\.\d|[ \0]?(?:[=*]|CI\b)|[ \0][-+][ \0])"
 _RUN = rf"[\[({{]? ?{_VALUE}(?:(?:[ ]?[,;][ \0]?|[ \0]){_VALUE})+ ?[\])}}]?"
 _LIST = re.compile(
     rf"(?:(?<=\0)((?:[^\W\d]\w*,? ){{1,3}}(?:[^\W\d]\w*|\([^()\0]+\)|\d))"
@@ -64,6 +65,7 @@ def lists_in(texts: Sequence[str]) -> tuple[list[Column], list[str]]:
 
     lines = (" ".join(line.split()) for text in texts for line in text.splitlines())
     joined = _BREAK + _BREAK.join(filter(None, lines)).translate(PLAIN_SIGNS)
+    joined = re.sub(r"(?<=[\d,]),(?= ?,)", ",NA", joined)
     rest = _LIST.sub(taken, joined)
     return lists, [text for text in rest.split(_BREAK) if text.strip()] if lists else list(texts)
 

@@ -27,7 +27,7 @@ _MOST_DRIFT = Decimal("0.05")
 _ROUNDABOUT = 3
 _MOST_BRANCHES = 32
 _WITHIN_SDS = {1: Decimal("0.68"), 2: Decimal("0.95"), 3: Decimal("0.997")}
-_ALLOWED = {
+ALLOWED = {
     "rounding": "Yours differs only because steps were rounded.",
     "table": "Yours is what a printed normal table gives.",
 }
@@ -47,40 +47,73 @@ class Mark:
     slip: str | None = None
     """The likely slip behind a wrong answer, such as "sd_line_used" or "other_divisor"."""
     allowed: str | None = None
-    """Why a right answer is not quite `expected`: "rounding" of steps, or a printed "table"."""
+    """Why a right answer is not quite `expected`: "rounding", a "table" or a "formula"."""
     message: str = ""
     """The slip or the allowance, in words."""
+    symbol: str | None = None
+    """What `expected` is, where it is `name` with a logarithm undone."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
 
-def mark(name: str, answer: Typed, cases: Sequence[Derivation]) -> Mark:
-    """Right means equal, to the digits typed, to the truth or to what a sound method gives."""
+class Rival(NamedTuple):
+    """Another value that an answer may stand for."""
+
+    value: Decimal
+    kind: str
+    message: str
+    is_right: bool = False
+
+
+def mark(
+    name: str,
+    answer: Typed,
+    cases: Sequence[Derivation],
+    rivals: Sequence[Rival] = (),
+    undo: Callable[[float], float] | None = None,
+) -> Mark:
+    """Right means equal, to the digits typed, to the truth or to what a sound method gives.
+
+    With `undo`, the answer is for that function of the quantity.
+    """
     known = [case for case in cases if name in case.values]
     if not known:
         return Mark(name=name, answer=answer.text, correct=None)
-    readings = product(_readings(name, answer), known)
+    readings = product((each._replace(undo=undo) for each in _readings(name, answer)), known)
     reading, found = min(readings, key=lambda each: each[0].off(each[1].values[name]))
     truth, fits = found.values[name], reading.fits
-    right = Mark(name=name, answer=answer.text, correct=True, expected=float(truth))
+    right = Mark(name=name, answer=answer.text, correct=True, expected=float(reading.seen(truth)))
     if not reading.off(truth):
         return right
-    slips = [
-        slip for slip in _slipped(found, name) if fits(slip[0]) and not same(name, slip[0], truth)
-    ]
+    if not fits(truth) and (
+        sound := next((r for r in rivals if r.is_right and fits(r.value)), None)
+    ):
+        return replace(right, allowed=sound.kind, message=sound.message)
+    wrong = [*(rival[:3] for rival in rivals if not rival.is_right), *_slipped(found, name)]
+    slips = [slip for slip in wrong if fits(slip[0]) and not same(name, slip[0], truth)]
     exact = [slip for slip in slips if not reading.off(slip[0])]
     # 11 is 10.6 rounded, but if the SD line gives exactly 11, that is the likelier story.
     if fits(truth) and not exact:
         return right
     kind, message = None, "No usual slip gives this; compare it with the working."
-    if slips:
+    is_half = reading.is_half_short(truth)
+    if exact or (slips and not is_half):
         _, kind, message = (exact or slips)[0]
     elif allowed := _allowance(found, reading):
-        return replace(right, allowed=allowed, message=_ALLOWED[allowed])
+        return replace(right, allowed=allowed, message=ALLOWED[allowed])
     elif fits(-truth):
         kind, message = "sign_lost", SIGN_LOST
-    elif reading.off(truth) <= _CLOSE * abs(truth) or any(map(fits, _rounded_early(found, name))):
+    elif name in ("r", "spearman") and abs(reading.value) > 1:
+        kind = "out_of_range"
+        message = (
+            "A correlation lies between −1 and 1, and a change of units leaves its size alone."
+        )
+    elif is_half:
+        kind, message = "half_rounded_down", "A final 5 rounds away from zero."
+    elif reading.off(truth) <= _CLOSE * abs(reading.seen(truth)) or any(
+        map(fits, _rounded_early(found, name))
+    ):
         kind = "rounded_early"
         message = "This looks like rounding too early: keep more digits until the last step."
     return replace(right, correct=False, slip=kind, message=message)
@@ -92,14 +125,29 @@ class _Reading(NamedTuple):
     name: str
     value: Decimal
     margin: Decimal
+    undo: Callable[[float], float] | None = None
+
+    def seen(self, value: Decimal) -> Decimal:
+        """On the answer's scale."""
+        try:
+            return Decimal(repr(self.undo(float(value)))) if self.undo else value
+        except (OverflowError, ValueError):
+            return Decimal("1e308")
 
     def off(self, value: Decimal) -> Decimal:
+        value = self.seen(value)
         is_same = same(self.name, value, self.value)
         return Decimal(0) if is_same else abs(subtract(value, self.value))
 
     def fits(self, value: Decimal) -> bool:
         whole_percent = _HALF_A_POINT * _whole(self.name) if self.value else 0
-        return self.off(value) <= min(self.margin, max(_TOO_COARSE * abs(value), whole_percent))
+        limit = min(self.margin, max(_TOO_COARSE * abs(self.seen(value)), whole_percent))
+        return self.off(value) <= limit and not self.is_half_short(value)
+
+    def is_half_short(self, value: Decimal) -> bool:
+        """As 16 is of 16.5."""
+        size = abs(self.seen(value))
+        return bool(self.margin) and not subtract(size - abs(self.value), self.margin)
 
 
 def _whole(name: str) -> int:
@@ -133,7 +181,7 @@ def _to_places(places: int, value: Decimal) -> Decimal:
     return _to_step(Decimal(1).scaleb(min(-places, value.adjusted() - 1)), value)
 
 
-_SENSIBLE: tuple[_Rounding, ...] = (
+SENSIBLE: tuple[_Rounding, ...] = (
     *(partial(_to_places, places) for places in (2, 3, 4)),
     *(partial(_to_figures, figures) for figures in (3, 4)),
 )
@@ -164,18 +212,20 @@ def _allowance(found: Derivation, reading: _Reading) -> str | None:
     """Why a sound method could give this answer, if one could."""
     name, values = reading.name, found.values
     # Rounding is forgiven only while it leaves the answer near, on the scale of its terms.
-    size = max(abs(values[name]), Decimal(_whole(name)))
-    if QUANTITIES[name].units in ((1, 0), (0, 1)):
+    size = max(abs(reading.seen(values[name])), Decimal(_whole(name)))
+    if QUANTITIES[name].units in ((1, 0), (0, 1)) and not reading.undo:
         terms = found.made_by[name].inputs if name in found.made_by else ()
         alike = (term for term in terms if QUANTITIES[term].units == QUANTITIES[name].units)
         size = max([size, *(abs(values[term]) for term in alike)])
     if reading.off(values[name]) > _MOST_DRIFT * size + reading.margin:
         return None
     routes, fits = list(_usual_routes(found, name)), cache(reading.fits)
+    if reading.is_half_short(values[name]):  # some detour would always land just below the half
+        routes = [r for r in routes if all(found.made_by[n] is form for n, form in r.items())]
     ways: list[tuple[str, Functions]] = [("rounding", DECIMALS)]
     if _whole(name) or any("percentile" in used for used in found.chain([name])):
         ways = [*(("table", table) for table in _tables()), *ways]
-    for rounding, (why, functions), route in product((None, *_SENSIBLE), ways, routes):
+    for rounding, (why, functions), route in product((None, *SENSIBLE), ways, routes):
         if any(map(fits, _worked(found, route, functions, rounding))):
             return why
     return None

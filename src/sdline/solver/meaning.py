@@ -1,9 +1,10 @@
 """What a line's numbers mean, and what a test concludes, in the sentences that teachers ask for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, TypeAlias
 
 from sdline.relations.working import NO_LABELS, Labels, unit_of
+from sdline.solver.transformed import inner
 from sdline.views.numbers import correlation, number, percent, with_unit
 
 Shown: TypeAlias = Callable[[float], str]
@@ -40,6 +41,17 @@ def of_intercept(
         None: ", which means something only if the data reach that far",
     }[reached]
     return f"Where {labels.name_x} is {zero}, the predicted {labels.name_y} is {height}{caveat}."
+
+
+def of_curve(constants: Mapping[str, float], labels: Labels, number: Shown) -> Iterator[str]:
+    """Of y = ab^x or y = ax^n."""
+    x, y = inner(labels.name_x), inner(labels.name_y)
+    is_power = "power" in constants
+    step = f"Each time that {x} doubles" if is_power else f"For each increase of 1 in {x}"
+    times = 2 ** constants["power"] if is_power else constants["base"]
+    change = f"a {'rise' if times > 1 else 'fall'} of {percent(abs(times - 1))}"
+    yield f"{step}, the predicted {y} is multiplied by {number(times)}, {change}."
+    yield f"Where {x} is {int(is_power)}, the predicted {y} is {number(constants['factor'])}."
 
 
 def of_r(r: float, labels: Labels = NO_LABELS, correlation: Shown = correlation) -> str:

@@ -48,6 +48,8 @@ def symbols_among(spellings: Iterable[str], variables: Collection[str]) -> dict[
     """
     spellings = list(spellings)
     counted = any(re.fullmatch("[Σ∑]f(?:[a-z]{2}|d[xy]d[xy])", s) for s in spellings)
+    sums = {s[1:] for s in spellings if s[:1] in "Σ∑"}  # a variable f would come with Σx or Σf²
+    counted |= {"f"} < sums and all(re.match("f$|f[a-eg-z]", each) for each in sums)
     symbols = {}
     for spelling in spellings:
         plain = unicodedata.normalize("NFD", spelling)

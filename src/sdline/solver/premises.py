@@ -174,7 +174,7 @@ def line_roles(parsed: Parsed) -> Iterator[Finding]:
     named = {"y": f"{y} on {x}", "x": f"{x} on {y}"}
     said = ", and ".join(f"{line.text} is the line of {named[v]}" for v, line in lines.items())
     if len(lines) == 1:
-        message = f"This takes it that {said}. For the other line, type it as x = …"
+        message = f"This takes it that {said}. For the other line, type it as {x} = …"
         yield Finding("line_roles", message)
     elif 0 < math.prod(line.terms.line(v)[0] for v, line in lines.items()) < 1:
         yield Finding("line_roles", f"{said}: the other way round, r² would be above 1.")

@@ -42,6 +42,8 @@ class Problem:
     """The names that were typed as decimals, and so may not be exact."""
     summarised: bool = False
     """Whether the answer goes on to print the summary."""
+    unchanged: Derivation | None = None
+    """What followed before the first change."""
 
     @property
     def band(self) -> Band | None:
@@ -114,6 +116,7 @@ class Problem:
             before = self._only_case()
             if self.clashes:
                 return
+            self.unchanged = self.unchanged or before
             self.givens = list(operation(before, source=source).values())
             self.done.append(phrase)
         self.givens += of_case

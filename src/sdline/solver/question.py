@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from sdline.core.findings import Finding
+from sdline.relations.parsing import typed_with_unit
 from sdline.relations.spellings import known_name
 
 if TYPE_CHECKING:
@@ -31,11 +32,24 @@ class Question:
     as_printed: Collection[str] = ()
     """The givens of a program's output. Each has its own rounding, and none overrules another."""
     findings: list[Finding] = field(default_factory=list)
+    model: dict[str, str] = field(default_factory=dict)
+    """The letter of each constant, where a curve such as y = ab^x is stated."""
+    logs: dict[str, bool] = field(default_factory=dict)
+    """For each variable that is coded by a log, whether its logs are still to be taken."""
 
     def has_only_points(self) -> bool:
         """Whether nothing but the points describes the sample."""
         names = (name for name, value in _as_pairs(self.givens) if value is not None)
         return not self.codings and all(known_name(name) in _NOT_OF_SAMPLE for name in names)
+
+    def add_y_from_points(self) -> None:
+        """Where x alone is given, and it is that of one point."""
+        case = {known_name(n): v for n, v in _as_pairs(self.givens) if v is not None}
+        if self.sample and "x" in case and "y" not in case and not self.codings:
+            x = typed_with_unit("x", case["x"])[0].value
+            points = zip(self.sample.xs, self.sample.ys, strict=True)
+            if len(ys := {y for at, y in points if float(at) == x}) == 1:
+                self.givens.append(("y", repr(float(ys.pop()))))
 
     def in_known_names(self, equation: str, names: Collection[str]) -> str:
         """With x or y for each letter that stands for a variable, but is not one of its `names`."""

@@ -150,13 +150,17 @@ def table_of_ranks(sample: Sample) -> Table:
     return sample.table(columns, "d²", (gap**2 for gap in gaps))
 
 
+def by_formula(sample: Sample) -> list[Fraction]:
+    """From Σd², without and with the correction for ties."""
+    total = _sum_d2(_ranked(sample))
+    return [_from_sum_d2(total + more, sample.n) for more in (0, tie_correction(sample))]
+
+
 def about_ties(sample: Sample) -> Iterator[Paragraph]:
     """What the formula in Σd² gives, since a book's answer may rest on it."""
     if correction := tie_correction(sample):
         total = _sum_d2(_ranked(sample))
-        plain, corrected = (
-            correlation(float(_from_sum_d2(total + more, sample.n))) for more in (0, correction)
-        )
+        plain, corrected = (correlation(float(value)) for value in by_formula(sample))
         yield Paragraph(
             "There are ties, so this is r for the average ranks. The formula 1 − 6Σd²/(n(n² − 1)), "
             f"with Σd² = {number(float(total))}, gives {plain}. With (m³ − m)/12 added to Σd² for "

@@ -79,6 +79,10 @@ class Reader:
     def question(self) -> Question:
         self.texts = [_BETWEEN.sub(r"\2>\1, \2\3", text) for text in self.texts]
         self.texts = lists.without_separators(self.texts)
+        rest, model = transformed.without_model("\0".join(self.texts))
+        if model:
+            self.texts = [text for text in rest.split("\0") if text.strip()]
+            self.roles.setdefault(model.y.lower(), "y")
         data, cases = self._take_lists()
         refuse_long(" ".join(self.texts))
         if any(_ROWS_OF_NUMBERS.search(text) for text in self.texts):
@@ -89,7 +93,12 @@ class Reader:
         self.texts, shifts = own_letters.without_assumed_means(self.texts)
         if any(map(is_equation, self.texts)):
             self.texts = [_ONE_POINT.sub(r"x=\1 y=\2", text) for text in self.texts]
-        self.texts = [transformed.as_one_word(text) for text in self.texts]
+        if any("=" in text for text in self.texts):  # the shell may have split log y in two
+            self.texts = transformed.as_one_word("\0".join(self.texts)).split("\0")
+        self.pairs = [
+            (n, transformed.as_one_word(v) if n == "line" and isinstance(v, str) else v)
+            for n, v in self.pairs
+        ]
         self.texts, letters = letters_of_line(self.texts)
         self.texts = _with_equations_whole(self.texts)
         self._take_equations()
@@ -103,10 +112,15 @@ class Reader:
         symbols = own_letters.symbols_among(spellings, self.roles)
         described = own_letters.in_likely_order(symbols.values())
         mentioned = [*spellings, *(column.label for column in cases)]
+        logs = {v: log for v, text in self.coded.items() if (log := transformed.coding(str(text)))}
+        self.coded = {v: text for v, text in self.coded.items() if v not in logs}
+        self.roles |= {log[0].lower(): v for v, log in logs.items() if log[0]}
         self._read_codings(
             described, [*mentioned, *(name for both in regressions for name in both)]
         )
         self._name_letters(described, regressions, mentioned)
+        for v, log in ((self._logs_of(model) if model else {}) | logs).items():
+            self._code_by_log(v, *log)
         self.pairs = [
             (symbols[name].in_x_and_y(self.roles) if name in symbols else name, value)
             for name, value in self.pairs
@@ -120,6 +134,8 @@ class Reader:
         names = self._name("x"), self._name("y")
         if any(name.startswith("log10_") for name in names):
             self.read.findings.append(_BASE_10)
+        for v, name in zip("xy", names, strict=True):
+            self.roles.setdefault(transformed.inner(name).lower(), v)
         self.read.givens += [
             (name, self.read.in_known_names(value, names))
             if name == "line" and isinstance(value, str)
@@ -251,7 +267,7 @@ class Reader:
         data = tables.chosen(data, lambda column: not named.isdisjoint(_aliases(column)))
         data = tables.whole_cases(data)
         columns = [data.first, data.second]
-        labels = [_label(column.label) for column in columns]
+        labels = [_label(transformed.heading(column.label)) for column in columns]
         if labels[0][0] == labels[1][0]:  # as with "Rank x" and "Rank y"
             labels = [
                 (c.label, letter, "") for c, (_, letter, _) in zip(columns, labels, strict=True)
@@ -308,6 +324,41 @@ class Reader:
                 self.roles[coding.coded.lower()] = v
             self.roles[coding.original.lower()] = v
             self._call(v, coding.original if coding.coded or not shown else shown)
+
+    def _logs_of(self, model: transformed.Model) -> dict[str, tuple[str, str, str]]:
+        """The codings that make a straight line of it."""
+        x = transformed.inner(self._name("x")).lower()
+        x, self.read.model = model.parts([x, *(n for n, v in self.roles.items() if v == "x")])
+        self._call("x", x)
+        if not all(map(str.isalpha, self.read.model.values())):
+            raise SdlineError(
+                "Give a curve in letters, like y=ab^x, or as its line, like log y = 1.8 + 0.05x."
+            )
+        is_natural = "rate" in self.read.model or self._name("y").startswith("ln_")
+        function = "ln" if is_natural else "log10"
+        logs = {"y": ("", function, model.y * (self._name("y") == "y"))}
+        return logs | ({"x": ("", function, "")} if "power" in self.read.model else {})
+
+    def _code_by_log(self, v: str, coded: str, function: str, original: str) -> None:
+        """A table holds the original values, unless it is headed by the log or by its letter."""
+        name = self._name(v)
+        if v in self.read.codings:
+            raise SdlineError(f"{name} is coded twice. Keep one coding.", about=f"coded_{v}")
+        if transformed.scale_of(name):
+            self.read.logs[v] = False
+            return
+        is_coded = name == coded or (name.lower() == coded.lower() != original.lower())
+        self.read.logs[v] = bool(self.read.sample) and not is_coded
+        word = re.sub(r"\W+", "_", original if original not in ("", v) or is_coded else name)
+        self.names = {each: text for each, text in self.names.items() if each != v}
+        self.read.labels.pop(f"unit_{v}", None)
+        self.read.labels[f"name_{v}"] = f"{function}_{word or v}"
+        self.roles[self._name(v).lower()] = v
+        if not self.read.logs[v]:
+            message = (
+                f"The givens for {name} are taken to be of {transformed.written(self._name(v))}."
+            )
+            self.read.findings.append(Finding("read_as", message))
 
     def _name_letters(
         self, letters: Sequence[str], regressions: Sequence[tuple[str, str]], cases: Sequence[str]
@@ -368,7 +419,8 @@ class Reader:
 
     def _role_of(self, name: str) -> str | None:
         """A variable's own letter outranks the vocabulary's, as t for time does. n never does."""
-        if name in ("n", "r") and any(n.lower() == name != n for n in self.read.labels.values()):
+        own = map(transformed.inner, self.read.labels.values())
+        if name in ("n", "r") and any(n.lower() == name != n for n in own):
             return None
         names = {self._name(v): v for v in "xy"}
         inside = {transformed.inner(n).lower(): names[n] for n in names if transformed.scale_of(n)}
@@ -396,8 +448,12 @@ class Reader:
                     column, values=[str(decimal(coding.add + coding.times * e)) for e in exact]
                 )
             scale = transformed.scale_of(self._name(v))
-            if scale and column.label.lower() == transformed.inner(self._name(v)).lower():
-                column = replace(column, values=[scale.of(v, each) for each in column.values])
+            is_original = column.label.lower() == transformed.inner(self._name(v)).lower()
+            if scale and (
+                is_original or (self.read.logs.get(v) and not transformed.scale_of(column.label))
+            ):
+                plain = (typed_with_unit(v, each)[0].value for each in column.values)
+                column = replace(column, values=[repr(scale.of(v, each)) for each in plain])
             values.setdefault(v, []).extend(value for value in column.values if str(value).strip())
         several = [v for v in values if len(values[v]) > 1]
         if len(several) > 1 or any(len(values[v]) > _MOST_CASES for v in several):
@@ -436,7 +492,14 @@ def _without_table(text: str, found: list[Data]) -> str:
 
 
 def _aliases(column: Column) -> set[str]:
-    return {alias.lower() for alias in (column.label, *_label(column.label)[:2])} - {""}
+    return {
+        alias.lower()
+        for alias in (
+            column.label,
+            transformed.inner(transformed.heading(column.label)),
+            *_label(column.label)[:2],
+        )
+    } - {""}
 
 
 def _label(label: str) -> tuple[str, str, str]:

@@ -1,7 +1,7 @@
 """A small sample that was typed out: its exact sums, their table, and its residuals."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from operator import mul
@@ -103,9 +103,20 @@ class Sample:
     @cached_property
     def residuals(self) -> list[Fraction]:
         """About the line of y on x, exactly."""
+        return self.errors(*self._line())
+
+    def _line(self) -> tuple[Fraction, Fraction]:
         x, y, xx, _, xy = map(self.total, self._columns.values())
         slope = (self.n * xy - x * y) / (self.n * xx - x * x)
-        return self.errors(slope, (y - slope * x) / self.n)
+        return slope, (y - slope * x) / self.n
+
+    def lines_if_rounded(self, *places: int) -> Iterator[tuple[float, float]]:
+        """The slope and the intercept, with the values rounded to each number of places."""
+        for each in places:
+            xs, ys = (tuple(round(v, each) for v in column) for column in (self.xs, self.ys))
+            if len({*xs}) == len({*self.xs}):
+                slope, intercept = replace(self, xs=xs, ys=ys)._line()
+                yield float(slope), float(intercept)
 
     def table_of_errors(self, errors: Sequence[Fraction], word: str) -> Table:
         """Each point's miss by a line, and the sum of their squares."""

@@ -87,6 +87,10 @@ class Test:
     def tails(self) -> int:
         return 2 if self.tail == "both" else 1
 
+    @property
+    def tails_in_words(self) -> str:
+        return "two tails" if self.tail == "both" else "one tail"
+
     def t_of_slope(self, slope: float | None, slope_se: float | None) -> float | None:
         return (slope - self.null_slope) / slope_se if slope is not None and slope_se else None
 

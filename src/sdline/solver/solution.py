@@ -87,6 +87,8 @@ class Solution(Result):
     """Each point's miss by the line that was proposed."""
     quoted: Mapping[str, float] = field(default_factory=dict)
     """What the question quotes beside the sample: a critical value, or a step in x."""
+    model: Mapping[str, str] = field(default_factory=dict)
+    """The letter of each constant, where a curve such as y = ab^x is stated."""
     several: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     """Where several values of x or of y were given: each quantity of one case, at all of them."""
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from sdline.core import options
@@ -10,7 +11,6 @@ from sdline.core.courses import Route, course_named
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.options import option
-from sdline.core.typed import Typed
 from sdline.line.questions import NOTHING_ASKED, Asked
 from sdline.line.summary import Summary
 from sdline.relations.arithmetic import decimal
@@ -30,7 +30,7 @@ from sdline.relations.routes import ROUTES, rerouted, route_named
 from sdline.relations.steps import distinct
 from sdline.relations.style import Style
 from sdline.relations.working import Labels, swapped
-from sdline.solver import asking
+from sdline.solver import asking, transformed
 from sdline.solver.answering import solution_of
 from sdline.solver.conflicts import Clash
 from sdline.solver.editing import NO_CHANGES, Changes
@@ -49,8 +49,7 @@ from sdline.solver.solution import Solution
 from sdline.solver.wording import shown
 
 if TYPE_CHECKING:
-    from fractions import Fraction
-
+    from sdline.solver.attempts import Attempt
     from sdline.solver.sample import Sample
 
 _LEADING_TO = {
@@ -147,7 +146,9 @@ def solve(
     changes = NO_CHANGES if renamed else changes
     question = read_question(items, names, coded or renamed, sought, renamed, style.course.letters)
     stated = {"name_x": name_x, "name_y": name_y, "unit_x": unit_x, "unit_y": unit_y}
-    labels = Labels(**question.labels | {key: text for key, text in stated.items() if text})
+    stated = {key: text for key, text in stated.items() if text and key[-1] not in question.logs}
+    labels = Labels(**question.labels | stated)  # type: ignore[arg-type]
+    sought = ["line" if name in question.model.values() else name for name in sought]
     asked = [
         name for each in sought for name in asking.names_for(each, question.roles, style.course)
     ]
@@ -157,14 +158,18 @@ def solve(
     asked = asked or ["spearman"] * bool(differences)
     changes = changes.respelled(lambda formula: question.in_known_names(formula, ()))
     edited: list[str] = []
-    if question.sample and question.has_only_points() and not _OF_POINTS.isdisjoint(asked):
+    needs_points = any(question.logs.values()) or not _OF_POINTS.isdisjoint(asked)
+    if question.sample and question.has_only_points() and needs_points:
         question.sample, edited = changes.of_points(question.sample) or (question.sample, [])
         changes = NO_CHANGES if edited else changes
-    attempts: Mapping[str, Typed] = {}
+    _take_logs(question, labels, changes)
+    attempts: Mapping[str, Attempt] = {}
     if answer:
         from sdline.solver.attempts import read_attempts
 
-        attempts = read_attempts(answer, asked, question.roles, labels, style.course)
+        attempts = read_attempts(answer, asked, question, labels, style.course)
+    if "residual" in (*asked, *attempts):
+        question.add_y_from_points()
     side = read_tail(tail) if tail else None
     further = NOTHING_ASKED.also(
         {"error_ratio": error_ratio, "test_slope": test_slope, "calibrate": calibrate}
@@ -203,6 +208,17 @@ def solve(
         if solution.conflicts or not further.given
         else _with_further_answers(solution, further)
     )
+
+
+def _take_logs(question: Question, labels: Labels, changes: Changes) -> None:
+    for v in (v for v, is_due in question.logs.items() if is_due):
+        if changes.has_any():
+            raise SdlineError("With logs, the only changes are to the points of a plain table.")
+        name = getattr(labels, f"name_{v}")
+        if (scale := transformed.scale_of(name)) and question.sample:
+            values = getattr(question.sample, f"{v}s")
+            logs = (Fraction(scale.of(transformed.inner(name), float(each))) for each in values)
+            question.sample = replace(question.sample, **{f"{v}s": tuple(logs)})  # type: ignore[arg-type]
 
 
 def _as_proposed(
@@ -250,7 +266,7 @@ class _Request:
     find: tuple[str, ...]
     spelled: Sequence[str]
     """`find`, as it was typed."""
-    attempts: Mapping[str, Typed]
+    attempts: "Mapping[str, Attempt]"
     changes: Changes
     differences: Sequence[tuple[int, int]]
     """In rank, each as it was wrongly taken and as it should be."""
@@ -394,21 +410,21 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
     ):
         wanted = [n for n in wanted if n in known or n not in ("slope_se", "rms_error")]
         wanted.append("residual_sd")
-    problem.find = tuple(dict.fromkeys(asking.as_meant(name, known, typed) for name in wanted))
-    marks = []
-    for name, value in request.attempts.items():
-        from sdline.solver.marking import mark
+    # A curve is a model, which a question runs backward as it would any formula.
+    runs_back = "intercept" in known and {"x", "y"} & {*typed} == {"y"} and bool(question.logs)
+    instead = {"p": test.p_name, "critical_r": test.critical_name}
+    instead |= dict.fromkeys(("x", "predicted_x"), "solved_line") if runs_back else {}
 
-        meant = asking.as_meant(name, known, typed)
-        marks.append(
-            mark(name if meant in asking.TOPICS else meant, value, [c.found for c in cases])
-        )
+    def meant(name: str) -> str:
+        return instead.get(name) or asking.as_meant(name, known, typed)
+
+    problem.find = tuple(dict.fromkeys(map(meant, wanted or ["x"] * runs_back)))
     start = Solution(
         values={},
         givens=typed,
         answers=(),
         steps=(),
-        marks=tuple(marks),
+        model=question.model,
         labels=_relabelled(labels, request.changes),
         test=test,
         style=request.style,
@@ -420,7 +436,14 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
         quoted=request.quoted,
         edits=tuple(request.edited),
     )
-    return solution_of(problem, cases, start, request.leading_to)
+    s = solution_of(problem, cases, start, request.leading_to)
+    if not request.attempts:
+        return s
+    from sdline.solver.rivals import marked
+
+    founds = [case.found for case in cases]
+    marks = (marked(s, meant(n), a, founds, problem.unchanged) for n, a in request.attempts.items())
+    return replace(s, marks=tuple(replace(each, message=s.said(each.message)) for each in marks))
 
 
 def _add_points_and_ranks(
@@ -463,7 +486,7 @@ def _test(request: _Request, typed: Collection[str], sample: "Sample | None") ->
 
 def _compared(
     question: Question, sample: "Sample | None", labels: Labels, text: str | None
-) -> "tuple[tuple[Fraction, ...], list[Premise]]":
+) -> tuple[tuple[Fraction, ...], list[Premise]]:
     """Each point's miss by a proposed line, and the sum of their squares."""
     if not text:
         return (), []
@@ -546,6 +569,8 @@ def _at_several(
 
 def _relabelled(labels: Labels, changes: Changes) -> Labels:
     """Names and units follow their variables through a swap. After rescaling, units are the new."""
+    x, y = map(transformed.written, (labels.name_x, labels.name_y))
+    labels = replace(labels, name_x=x, name_y=y)
     if changes.swap:
         x = "x" if labels.name_y == "y" else labels.name_y
         y = "y" if labels.name_x == "x" else labels.name_x

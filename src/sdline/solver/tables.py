@@ -15,10 +15,10 @@ NUMBER = r"[-+]?[$£€₹]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?(?:/\d+)?%?"
 THOUSANDS = r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
 UNKNOWN = "?"
 """Stands for the one value that a question leaves to be found from a mean."""
-_GAP = re.compile(r"NA|[Nn]/[Aa]|[Nn]a[Nn]")
+GAP = re.compile(r"NA|[Nn]/[Aa]|[Nn]a[Nn]")
 _GROUPED = re.compile(f"-?[$£€₹]?{THOUSANDS}")
 _CLASS = re.compile(r"(-?[\d.]+)-(-?[\d.]+)")
-_VALUE = re.compile("|".join([NUMBER, _CLASS.pattern, re.escape(UNKNOWN), _GAP.pattern]))
+_VALUE = re.compile("|".join([NUMBER, _CLASS.pattern, re.escape(UNKNOWN), GAP.pattern]))
 _POINT = re.compile(rf"\( ?({NUMBER}) ?, ?({NUMBER}) ?\)[ ,;]*(?:and )?")
 _RULED = re.compile(r"\t|\||&|;|:(?= )| {2,}")
 _COUNTS = re.compile(r"(?i)f|freq\w*|counts?")
@@ -99,7 +99,7 @@ def read_points(text: str) -> tuple[Data | None, str]:
 
 def read_table(text: str) -> tuple[Data | None, str]:
     """The table among some lines, and the lines that hold other givens."""
-    lines = [line for line in text.splitlines() if re.search(r"\w", line)]
+    lines = [line for line in text.splitlines() if re.search(r"\w", line) and line[:4] != "sep="]
     givens = [line for line in lines if re.search(r"[=<>≤≥]", line)]
     rows = [_cells(line) for line in lines if line not in givens]
     rows = [row for row in rows if any(row)]
@@ -153,7 +153,7 @@ def _cells(line: str) -> list[str]:
         ):
             cells += part.split(",")
             continue
-        words = [_plain(word) for word in words]
+        words = [word if re.fullmatch(",[a-zA-Z]", word) else _plain(word) for word in words]
         for is_value, group in groupby(words, lambda word: _is_value(word) or word in ("-", "--")):
             run = list(group)
             cells += run if is_value else [" ".join(run)]
@@ -315,7 +315,7 @@ def whole_cases(data: Data) -> Data:
     if len({len(column.values) for column in columns}) > 1:
         return data
     every = list(zip(*(column.values for column in columns), strict=True))
-    cases = [case for case in every if not any(map(_GAP.fullmatch, case))]
+    cases = [case for case in every if not any(map(GAP.fullmatch, case))]
     notes = [f"Pairs with a gap are left out: {len(every) - len(cases)}."] * (cases != every)
     if data.is_table and len(cases) > _FEWEST_BEFORE_TOTALS and not data.counts:
         plain = all(re.fullmatch(NUMBER, value) for case in cases for value in case)

@@ -10,9 +10,9 @@ from sdline.core.options import option
 from sdline.line.defaults import USUAL_SDS
 from sdline.relations.conflicts import listed
 from sdline.relations.working import swapped, unit_of, usual_digits
-from sdline.solver import line_equations, meaning
+from sdline.solver import line_equations, meaning, transformed
 from sdline.solver.asking import LINES, TOPICS
-from sdline.solver.extra_statistics import SENTENCES
+from sdline.solver.extra_statistics import SENTENCES, against_quoted, is_beyond
 from sdline.solver.significance import toward
 from sdline.views import numbers
 from sdline.views.document import Block, Document, Facts, Paragraph
@@ -79,22 +79,46 @@ def tables_of_working(s: Solution) -> Iterator[Block]:
         yield table_of_ranks(s.sample)
 
 
-def _solved_line(s: Solution) -> Iterator[Block]:
-    """Books often run a line backward, where they give too little for the other regression."""
+def solved_lines(s: Solution) -> Iterator[tuple[str, str, float]]:
+    """The variable that is sought, the one that is given, and where the line reaches that."""
     for line, (u, v) in (("line", "xy"), ("line_x_on_y", "yx")):
         slope, intercept = map(s.values.get, TOPICS[line])
         if slope and intercept is not None and v in s.givens and v in s.values:
-            sought, given = (getattr(s.labels, f"name_{each}") for each in (u, v))
-            height = numbers.with_unit(number(s.values[v], 10), unit_of(v, s.labels))
-            place = s.number((s.values[v] - intercept) / slope)
-            place = numbers.with_unit(place, unit_of(u, s.labels))
-            yield Paragraph(
-                f"The line reaches {given} = {height} at {sought} = {place}.", lead=True
-            )
-            yield Paragraph(
-                f"Unless r is near ±1, that is a poor estimate of {sought} for such a case. The "
-                f"best comes from the line of {sought} on {given}, which these givens do not fix."
-            )
+            yield u, v, (s.values[v] - intercept) / slope
+
+
+def _solved_line(s: Solution) -> Iterator[Block]:
+    """Books often run a line backward, where they give too little for the other regression."""
+    for u, v, value in solved_lines(s):
+        sought, given = (getattr(s.labels, f"name_{each}") for each in (u, v))
+        digits = 6 if transformed.scale_of(given) else 10
+        height = numbers.with_unit(number(s.values[v], digits), unit_of(v, s.labels))
+        place = numbers.with_unit(s.number(value), unit_of(u, s.labels))
+        yield Paragraph(f"The line reaches {given} = {height} at {sought} = {place}.", lead=True)
+        yield from in_original_units(s, sought, value)
+        best = s.values.get(f"predicted_{u}")
+        if best is not None and number(best, 3) == number(value, 3):
+            continue
+        gives = "these givens do not fix" if best is None else f"gives {undone(s, sought, best)}"
+        yield Paragraph(
+            f"Unless r is near ±1, that is a poor estimate of {transformed.inner(sought)} for such "
+            f"a case. The best comes from the line of {sought} on {given}, which {gives}."
+        )
+
+
+def undone(s: Solution, name: str, value: float) -> str:
+    """The value of the variable inside a name such as ln(y)."""
+    scale = transformed.scale_of(name)
+    try:
+        return s.number(scale.back(value) if scale else value)
+    except (OverflowError, ValueError):
+        return numbers.UNDEFINED
+
+
+def in_original_units(s: Solution, name: str, value: float) -> Iterator[Block]:
+    if scale := transformed.scale_of(name):
+        formula, back = scale.undone.format(number(value, 6)), undone(s, name, value)
+        yield Paragraph(f"So {transformed.inner(name)} = {formula} = {back}.", lead=True)
 
 
 def _meanings(s: Solution) -> Iterator[str]:
@@ -107,11 +131,14 @@ def _meanings(s: Solution) -> Iterator[str]:
     if s.test.of == "spearman" and s.spearman is not None:
         yield meaning.of_spearman(s.spearman, s.labels, *rounded)
         return
-    if s.slope is not None:
+    curve = transformed.constants(s.labels.name_x, s.labels.name_y, s.values)
+    if curve:
+        yield from meaning.of_curve(curve, s.labels, s.number)
+    elif s.slope is not None:
         yield meaning.of_slope(s.slope, s.labels, *rounded)
     elif s.slope_x_on_y is not None:
         yield meaning.of_slope(s.slope_x_on_y, swapped(s.labels), *rounded)
-    if s.intercept is not None:
+    if s.intercept is not None and not curve:
         yield meaning.of_intercept(s.intercept, s.labels, *rounded, reached=reached)
     if s.r is not None:
         yield meaning.of_r(s.r, s.labels, *rounded)
@@ -123,14 +150,29 @@ def _meanings(s: Solution) -> Iterator[str]:
         yield meaning.of_residual_sd(s.residual_sd, s.labels, *rounded)
 
 
-def _test(s: Solution) -> Iterator[Block]:
+def _own_test(s: Solution) -> tuple[float | None, float | None, bool | None]:
+    """t, p, and whether H₀ is rejected at the solution's own level."""
     test = s.test
-    p, critical = s.values.get(test.p_name), s.values.get(test.critical_name)
-    values, tails = {**s.values}, "two tails" if test.tail == "both" else "one tail"
+    t, p, critical = s.t, s.values.get(test.p_name), s.values.get(test.critical_name)
     if test.null_slope:
-        t = values["t"] = test.t_of_slope(s.slope, s.slope_se)
+        t = test.t_of_slope(s.slope, s.slope_se)
         p = test.p_of(t, s.n) if t is not None and s.n else None
-    if p is None:
+    if p is not None and test.of == "spearman":  # as from a book's table, which ignores ties
+        return t, p, critical is not None and toward(test.tail, s.spearman) >= abs(critical) - 1e-12
+    return t, p, None if p is None else p <= s.alpha
+
+
+def is_rejected(s: Solution) -> bool | None:
+    """A critical value that the question quotes outranks ours."""
+    quoted = (is_beyond(s, value, limit) for _, value, limit in against_quoted(s).values())
+    return next(quoted, _own_test(s)[2])
+
+
+def _test(s: Solution) -> Iterator[Block]:
+    test, (t, p, rejected) = s.test, _own_test(s)
+    critical, tails = s.values.get(test.critical_name), test.tails_in_words
+    values = {**s.values, "t": t}
+    if p is None or rejected is None:
         if test.of == "r" and s.n is None and s.r and (least := test.fewest_pairs(s.r, s.alpha)):
             yield Paragraph(
                 f"r = {number(s.r, 10)} is significant at the {numbers.percent(s.alpha, 6)} level, "
@@ -138,10 +180,14 @@ def _test(s: Solution) -> Iterator[Block]:
                 lead=True,
             )
         return
-    rejected = p <= s.alpha
-    if test.of == "spearman":  # as from a book's table, which takes no account of ties
-        lean = toward(test.tail, s.spearman)
-        rejected = critical is not None and lean >= abs(critical) - 1e-12
+    if rejected != is_rejected(s):
+        ours = critical if "critical_r" in s.quoted else s.critical_t
+        yield Paragraph(
+            f"The given critical value is not that of the {numbers.percent(s.alpha, 6)} level and "
+            f"{tails}{f', which is {s.number(ours)}' if ours else ''}. Check the level and the "
+            "tails. Going by the given value:"
+        )
+        return
     conclusion = meaning.conclusion(
         rejected=rejected,
         alpha=s.alpha,

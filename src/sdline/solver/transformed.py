@@ -1,18 +1,36 @@
-"""A line in ln y, log x or √y. The transformed variable goes by one word, such as ln_y."""
+"""A line in ln y, log x or √y, and the curve that it stands for, such as y = ab^x.
+
+While the givens are read, a transformed variable goes by one word, such as ln_y.
+"""
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from sdline.core.errors import SdlineError
-from sdline.relations.parsing import typed_with_unit
 from sdline.views.numbers import number
 
-_APPLIED = re.compile(r"(?<![^\W\d])(ln|log(?:10|₁₀)?|sqrt)(?: ?\( ?([^()=]+?) ?\)| ([^\W\d]\w*))")
-_ONE_WORD = re.compile(r"(ln|log10|sqrt)_(\w+)")
+_FUNCTION = r"(ln|lg|log(?:_?10|₁₀)?|sqrt)"
+_APPLIED = re.compile(
+    rf"(?<![^\W\d]){_FUNCTION}"
+    r"(?:[ \0]?\( ?([^()=]+?) ?\)|[ \0]([^\W\d]\w*)|([a-rt-zA-Z])\b)"
+)
+_HEADING = re.compile(rf"(?:\w ?= ?)?{_FUNCTION}(?: ?[a-zA-Z]| ?\([a-zA-Z]\)|\([\w ]+\))")
+_CODING = re.compile(r"(?:(\w+) ?= ?)?(ln|log10|sqrt)(?:_(\w+))?")
+_NAME = re.compile(r"(ln|log10|sqrt)_(\w+)|(ln|log|sqrt)\((\w+)\)")
 _LARGEST_LOG = 300
 _HAT = re.compile(r"(?i)[-_ ]?hat$|[\u0302^]$|^predicted ")
+_TERM = r"(?:[-−]?(?:\d+\.?\d*|\.\d+)|-?[a-zA-Z])"
+_MODEL = (
+    rf"(?<![^ \0,;])(?P<y>[^\W\d]\w*)~=~(?P<factor>{_TERM})~[*×·]?~(?:"
+    rf"e\^[({{]?(?P<rate>{_TERM})~[*×]?~(?P<x>[a-zA-Z]+)[)}}]?|"
+    rf"\(?(?P<base>{_TERM}|[a-zA-Z]+)\)?~\^~[({{]?(?P<power>{_TERM}|[a-zA-Z]+)[)}}]?\)?"
+    r")(?![^ \0,;])[,;]?"
+).replace("~", r"[ \0]?")
+_RAISED = str.maketrans({"ˣ": "^x", "ᵗ": "^t", "ⁿ": "^n"})
+COEFFICIENTS = {"factor": "intercept", "base": "slope", "power": "slope", "rate": "slope"}
+"""The coefficient of the line in logs that gives each constant of a curve."""
 
 
 class Scale(NamedTuple):
@@ -21,12 +39,12 @@ class Scale(NamedTuple):
     undone: str
     """The formula of `back`."""
 
-    def of(self, name: str, value: object) -> str:
-        typed, _ = typed_with_unit(name, value)
+    def of(self, name: str, value: float) -> float:
         try:
-            return repr(self.forward(typed.value))
+            return self.forward(value)
         except ValueError:
-            raise SdlineError(f"{name} is {value}, which has no log or root.", about=name) from None
+            message = f"{name} is {number(value, 10)}, which has no log or root."
+            raise SdlineError(message, about=name) from None
 
 
 _SCALES = {
@@ -36,6 +54,41 @@ _SCALES = {
 }
 
 
+class Model(NamedTuple):
+    """y = factor × base^power, or factor × e^(rate × x), as typed: in letters or in numbers."""
+
+    y: str
+    factor: str
+    base: str | None
+    power: str | None
+    rate: str | None
+    x: str | None
+
+    def parts(self, names_of_x: Collection[str]) -> tuple[str, dict[str, str]]:
+        """The variable, and the constants by their parts in the curve."""
+        if not (self.base and self.power):
+            return self.x or "x", {"factor": self.factor, "rate": self.rate or ""}
+        base, power = (  # how much each looks like the variable
+            (each[-1].isalpha(), each == "x", each.lower() in names_of_x, each not in "abkn")
+            for each in (self.base, self.power)
+        )
+        if base > power:
+            return self.base, {"factor": self.factor, "power": self.power}
+        return self.power, {"factor": self.factor, "base": self.base}
+
+
+def without_model(text: str) -> tuple[str, Model | None]:
+    """
+    >>> without_model("N = ab^t t=9")[1].parts([])
+    ('t', {'factor': 'a', 'base': 'b'})
+    """
+    raised = text.translate(_RAISED)
+    found = re.search(_MODEL, raised) if "^" in raised else None
+    if not found or not re.search("[a-zA-Z]", found[0].partition("=")[2]):  # as in p = 2×10^-3
+        return text, None
+    return raised.replace(found[0], ""), Model(**found.groupdict())
+
+
 def as_one_word(text: str) -> str:
     """
     >>> as_one_word("log(ŷ) = 1.2 + 0.3 ln x")
@@ -43,35 +96,65 @@ def as_one_word(text: str) -> str:
     """
 
     def word(applied: re.Match[str]) -> str:
-        name = _HAT.sub("", (applied[2] or applied[3]).replace("ŷ", "y"))
+        name = _HAT.sub("", (applied[2] or applied[3] or applied[4]).replace("ŷ", "y"))
         is_name = re.fullmatch(r"[^\W\d][\w ]*", name)
-        function = "log10" if applied[1].startswith("log") else applied[1]
+        function = applied[1] if applied[1] in _SCALES else "log10"
         return f"{function}_{name.replace(' ', '_')}" if is_name else applied[0]
 
-    return _APPLIED.sub(word, text) if "=" in text else text
+    return _APPLIED.sub(word, text)
+
+
+def heading(label: str) -> str:
+    """A heading such as log N is one word, but "log length" may be about timber."""
+    return as_one_word(label).rpartition("=")[2].strip() if _HEADING.fullmatch(label) else label
+
+
+def coding(text: str) -> tuple[str, str, str] | None:
+    """The coded letter, the function and the original letter. Either letter may be left out.
+
+    >>> coding("Y = log N"), coding("ln"), coding("x - 5")
+    (('Y', 'log10', 'N'), ('', 'ln', ''), None)
+    """
+    found = _CODING.fullmatch(re.sub("^l(?:o?g|og₁₀)$", "log10", as_one_word(text.strip())))
+    return (found[1] or "", found[2], found[3] or "") if found else None
 
 
 def scale_of(name: str) -> Scale | None:
-    word = _ONE_WORD.fullmatch(name)
-    return _SCALES[word[1]] if word else None
-
-
-def curve(name_x: str, name_y: str, slope: float, intercept: float) -> str | None:
-    """The power or exponential that a line in logs stands for.
-
-    >>> curve("t", "log10_P", 1, 2), curve("ln_x", "ln_y", 1.5, 0)
-    ('P = 100 × 10^t', 'y = 1 × x^1.5')
-    """
-    of_x, of_y = scale_of(name_x), scale_of(name_y)
-    if of_y is None or of_y is _SCALES["sqrt"] or of_x not in (None, of_y):
-        return None
-    if max(abs(slope), abs(intercept)) > _LARGEST_LOG:
-        return None
-    factor = f"{inner(name_x)}^{number(slope)}" if of_x else f"{number(of_y.back(slope))}^{name_x}"
-    return f"{inner(name_y)} = {number(of_y.back(intercept))} × {factor}"
+    word = _NAME.fullmatch(name)
+    return _SCALES.get(word[1] or word[3], _SCALES["log10"]) if word else None
 
 
 def inner(name: str) -> str:
     """The variable that was transformed, or else the name itself."""
-    word = _ONE_WORD.fullmatch(name)
-    return word[2] if word else name
+    word = _NAME.fullmatch(name)
+    return word[2] or word[4] if word else name
+
+
+def written(name: str) -> str:
+    """
+    >>> written("log10_N"), written("mass")
+    ('log(N)', 'mass')
+    """
+    word = _NAME.fullmatch(name)
+    return f"{word[1].removesuffix('10')}({word[2]})" if word and word[1] else name
+
+
+def to_constants(name_x: str, name_y: str) -> dict[str, Callable[[float], float]]:
+    """How each constant of the curve follows from its coefficient. Empty if there is no curve."""
+    of_x, of_y = scale_of(name_x), scale_of(name_y)
+    if of_y is None or of_y is _SCALES["sqrt"] or of_x not in (None, of_y):
+        return {}
+    if of_x:
+        return {"factor": of_y.back, "power": float}
+    return {"factor": of_y.back, "base": of_y.back, "rate": lambda b: b / of_y.forward(math.e)}
+
+
+def constants(name_x: str, name_y: str, line: Mapping[str, float]) -> dict[str, float]:
+    """Of the power or exponential that a line in logs stands for.
+
+    >>> constants("ln_x", "ln_y", {"slope": 1.5, "intercept": 0})
+    {'factor': 1.0, 'power': 1.5}
+    """
+    if any(abs(line.get(name, math.inf)) > _LARGEST_LOG for name in COEFFICIENTS.values()):
+        return {}
+    return {part: of(line[COEFFICIENTS[part]]) for part, of in to_constants(name_x, name_y).items()}

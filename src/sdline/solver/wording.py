@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from typing import TYPE_CHECKING, Any
 
 from sdline.line.words import in_sds
@@ -119,24 +119,26 @@ def _several(s: Solution) -> Document:
         variable = getattr(s.labels, f"name_{name.removeprefix('predicted_')}", "")
         if transformed.scale_of(variable):
             header.append(transformed.inner(variable))
-            cells.append([_undone(s, variable, value) for value in columns[name]])
+            cells.append([topics.undone(s, variable, value) for value in columns[name]])
     return [Table(header, list(zip(*cells, strict=True)), labels=0)]
 
 
-def _undone(s: Solution, name: str, value: float) -> str:
-    """The value of the variable inside a name such as ln_y."""
-    scale = transformed.scale_of(name)
-    try:
-        return s.number(scale.back(value)) if scale else ""
-    except (OverflowError, ValueError):
-        return numbers.UNDEFINED
-
-
 def _curve(s: Solution) -> Document:
-    if None in (s.slope, s.intercept) or not {"line", "meaning", "intercept"} & {*s.asked}:
+    curve = transformed.constants(s.labels.name_x, s.labels.name_y, s.values)
+    if not curve or not {"line", "meaning", "intercept", "slope"} & {*s.asked}:
         return []
-    curve = transformed.curve(s.labels.name_x, s.labels.name_y, s.slope, s.intercept)
-    return [Paragraph(f"Without logs, the line is {curve}.")] if curve else []
+    x, y = map(transformed.inner, (s.labels.name_x, s.labels.name_y))
+    texts = {part: s.number(value) for part, value in curve.items()}
+    if "power" in curve:
+        term = f"{x}^{texts['power']}"
+    elif "rate" in s.model or (not s.model and s.labels.name_y.startswith("ln")):
+        term = f"e^({texts['rate']} {x})"
+    else:
+        term = f"{texts['base']}^{x}"
+    letters = [f"{letter} = {texts[part]}" for part, letter in s.model.items() if part in texts]
+    so = f", so {listed(letters)}" if letters else ""
+    text = f"Without logs, the line is {y} = {texts['factor']} × {term}{so}."
+    return [Paragraph(text, lead=bool(letters))]
 
 
 def _over_or_under(s: Solution) -> Document:
@@ -165,7 +167,8 @@ def _as_given(s: Solution, v: str, value: float) -> str:
 
 
 def _asked(s: Solution) -> Iterator[Block]:
-    marks = {mark.name: mark for mark in s.marks if mark.correct is not None}
+    yield from (Paragraph(_verdict(s, mark), lead=True) for mark in s.marks)
+    marks = {mark.name for mark in s.marks if mark.correct is not None}
 
     def kind(name: str) -> str:
         alone = name in (*marks, *TOPICS, *_PREDICTED_FROM) or topics.describe(s, name)
@@ -179,9 +182,8 @@ def _asked(s: Solution) -> Iterator[Block]:
             yield from _facts(s, names)
         else:
             for name in names:
-                if name in marks:
-                    yield Paragraph(_verdict(s, marks[name]), lead=True)
-                elif name in s.values:
+                variable = getattr(s.labels, f"name_{name.removeprefix('predicted_')}", "")
+                if name in s.values and (name not in marks or transformed.scale_of(variable)):
                     yield from _value(s, name)
                 yield from topics.describe(s, name)
 
@@ -192,11 +194,9 @@ def _value(s: Solution, name: str) -> Iterator[Block]:
     if u in s.values:
         given = f"{getattr(s.labels, f'name_{u}')} is {_as_given(s, u, s.values[u])}"
         yield Paragraph(f"Where {given}, {meaning} is {value}.", lead=True)
-        variable = getattr(s.labels, f"name_{name[-1]}")
-        if scale := transformed.scale_of(variable):
-            formula = scale.undone.format(number(s.values[name], 6))
-            back = _undone(s, variable, s.values[name])
-            yield Paragraph(f"So {transformed.inner(variable)} = {formula} = {back}.", lead=True)
+        yield from topics.in_original_units(
+            s, getattr(s.labels, f"name_{name[-1]}"), s.values[name]
+        )
     elif _is_sign(symbol):
         yield Paragraph(f"{symbol} = {value}: {meaning}.", lead=True)
     else:
@@ -217,7 +217,17 @@ def _value(s: Solution, name: str) -> Iterator[Block]:
 
 
 def _verdict(s: Solution, mark: Mark) -> str:
-    truth, symbol = shown(s, mark.name, mark.expected), s.style.symbol(mark.name).text
+    if mark.correct is None:
+        return f"{mark.answer} is not marked, since these givens do not fix one answer."
+    if mark.expected is None:
+        return f"{'Right' if mark.correct else 'Not right'}: “{mark.answer}”."
+    truth = s.number(mark.expected) if mark.symbol else shown(s, mark.name, mark.expected)
+    symbol = mark.symbol or s.style.symbol(mark.name).text
+    variable = getattr(s.labels, f"name_{mark.name.removeprefix('predicted_')}", "")
+    if (transformed.scale_of(variable) or mark.name in ("x", "y")) and not mark.symbol:
+        symbol = variable
+    elif mark.name in TOPICS["line"] and transformed.scale_of(s.labels.name_y):
+        symbol = mark.symbol or s.said(f"the {mark.name}")  # a and b may be the curve's
     if mark.correct:
         return f"Right: {symbol} = {truth}. {mark.message}".strip()
     return f"Not right: {symbol} is {truth}, not {mark.answer}. {mark.message}"
@@ -258,7 +268,13 @@ def _traps(s: Solution, *, steps: bool) -> Iterator[str]:
     other_line = steps and s.all
     backward = "predicted_x" in s.answers and s.predicted_x is not None
     is_tempting = backward and "slope_x_on_y" not in s.stated and "slope" in s.stated
-    if s.slope and s.slope_x_on_y and (is_tempting or other_line):
+    if backward and "y" in s.givens and s.style.course.lines == ("y_on_x",):
+        for _, _, value in islice(topics.solved_lines(s), 1):
+            yield (
+                f"This uses the line of {x} on {y}. Rearranging the line of {y} on {x} gives "
+                f"{s.number(value)}, but that line is made to predict {y}, and not {x}."
+            )
+    elif s.slope and s.slope_x_on_y and (is_tempting or other_line):
         yield (
             f"1/slope, which is {number(1 / s.slope)}, is not the slope of {x} on {y}, which is "
             f"{number(s.slope_x_on_y)}. Predicting {x} takes a line of its own, because "

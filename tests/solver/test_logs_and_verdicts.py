@@ -1,0 +1,91 @@
+"""Expected values are from R: lm(log10(N) ~ t), lm(log10(y) ~ log10(x)), pt and qt."""
+
+import pytest
+
+from sdline import Changes, SdlineError, solve
+
+GROWTH = "t=1,2,3,4,5,6 N=62,95,151,228,365,560"
+POWER = "x=2,4,6,9,13,20 y=8.7,23.5,45.1,80,143,266"
+LINE = "log y = 1.82 + 0.045x"
+LOWER = "n=15 r=-0.47 H1:ρ<0"
+CODED = {"coded_x": "x=(p-200)/10"}
+
+
+@pytest.mark.parametrize(
+    ("givens", "answer", "outcome"),
+    [
+        (LOWER, "p=0.0385", True),
+        (LOWER, "p=0.0771", "wrong_tail"),
+        (LOWER, "critical value = 0.4409", True),
+        (LOWER, "critical value = ±0.514", "wrong_tail"),
+        (LOWER, "reject H0, as it is not in the acceptance region", True),
+        (LOWER, "accept H1", True),
+        (LOWER, "insufficient evidence to reject H0", None),
+        (LOWER, "don't reject", None),
+        (f"{LOWER} critical_r=0.514", "not significant", True),
+        ("n=10 Σd²=48 H1:ρ>0", "p=0.0134", True),
+        (LINE, "a=66.1, b=1.11", True),
+        (LINE, "a=1.82, b=0.045", True),
+        (LINE, "y = 66.1(1.11)^x", True),
+        (f"{LINE} y=ab^x", "b=0.045", "wrong_scale"),
+        (f"{LINE} y=200", "x=10.7", True),
+        (f"{GROWTH} N=ab^t", "log N = 1.60 + 0.192t", True),
+        (f"{GROWTH} N=ab^t t=10", "N=3280", True),
+        (f"{GROWTH} N=ab^t t=10", "N=3390", True),  # 39.7 × 1.56^10
+        (f"{GROWTH} N=ab^t t=10", "N=3.516", "wrong_scale"),
+        (f"{GROWTH} N=ab^t t=10", "N=3900", None),
+        (f"{GROWTH} N=Ae^(kt)", "k=0.442", True),
+        (f"{POWER} y=ax^n", "y = 3.05x^1.49", True),
+        (f"{POWER} y=ax^n y=100", "x=10.4", True),
+        ("xs=2,4,5,7 ys=11,14,13,19 x=6", "y=16", "half_rounded_down"),
+        ("xs=2,4,5,7 ys=11,14,13,19 x=6", "y=17", True),
+        ("xs=2,4,5,7 ys=11,14,13,19 x=5", "residual=-2", True),
+        ("xs=2,4,5,7 ys=11,14,13,19", "slope=0.561", "wrong_line"),
+        ("A=7,8.5,6,8.5,9,5,7,4,6.5 B=6,8,6,9,8,4,7.5,5,6", "rs=0.917", True),
+    ],
+)
+def test_verdicts(givens, answer, outcome):
+    marks = solve(givens.split(), answer=answer, course="alevel").marks
+    assert {mark.correct or mark.slip for mark in marks} == {outcome}
+    assert None not in [mark.correct for mark in marks]
+
+
+@pytest.mark.parametrize(
+    ("givens", "options", "line"),
+    [
+        ([GROWTH], {"coded_y": "log N"}, (0.191761, 1.598420)),
+        ([GROWTH, "y=ab^x"], {"changes": Changes(remove_point=["3,151"])}, (0.191945, 1.596703)),
+        ([POWER, "y=ax^n"], {}, (1.492848, 0.484751)),
+        (["t 1 2 3 4\nlog P 1.2 1.5 1.7 2.1", "P=ab^t"], {}, (0.29, 0.9)),
+        (["t 1 2 3 4\nY 1.2 1.5 1.7 2.1"], {"coded_y": "Y = log P"}, (0.29, 0.9)),
+        (["xs=1,2,3,4 ys=2,4,,8"], {}, (2, 0)),
+        (["xs=1,NA,3,4 ys=2,5,6,8"], {}, (2, 0)),
+    ],
+)
+def test_lines(givens, options, line):
+    s = solve(givens, **options)
+    assert (s.slope, s.intercept) == pytest.approx(line, abs=1e-6)
+
+
+def test_a_model_names_its_variables():
+    s = solve(["y = -0.2 + 0.02x", "g=kb^t", "t=20"], coded_y="y = log g")
+    assert "So g = 10^(0.2) = 1.585." in s.to_text()
+
+
+def test_logs_are_not_mixed_with_raw_changes():
+    with pytest.raises(SdlineError, match="With logs"):
+        solve([GROWTH, "y=ab^x"], changes=Changes(rescale_y=2))
+
+
+def test_a_test_has_one_conclusion():
+    text = solve(n=12, r=0.6, critical_r=0.707, tail="greater").to_text()
+    assert ("do not reject" in text, "Reject" in text, "0.4973" in text) == (True, False, True)
+
+
+def test_a_coded_answer_is_named():
+    [mark] = solve("Sxx=42 Sxy=51.3", answer="slope=1.22", **CODED).marks
+    assert (mark.correct, mark.slip) == (False, "not_converted")
+
+
+def test_frequencies_need_no_products():
+    assert solve("Σf=10 Σfx=30 Σfy=50").mean_y == 5
