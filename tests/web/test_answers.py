@@ -234,7 +234,6 @@ def test_means_and_sds_are_fitted_only_on_request():
         ("solve", {"kind": "equations", "line": "y=2x+1", "other_line": "hello"}, "other_line"),
         ("solve", {"kind": "points", "table": "1 2 3\n4 5"}, "table"),
         ("solve", {"r": ".5", "more": "nonsense=3"}, "more"),
-        ("solve", {"r": ".5", "find": "r_squared", "answer": "half"}, "answer"),
         ("data", {"cells": made_up.SCHOOLS, "where": "town=a"}, "where"),
         ("rtm", {"question": "case", "mean_x": "3"}, "sd_x"),
     ],
@@ -243,6 +242,17 @@ def test_a_refusal_marks_its_own_box_in_the_pages_words(tab, fields, at_fault):
     error = ask(tab, **fields)["error"]
     assert error["field"] == at_fault
     assert not re.search("NAME=VALUE|--[a-z]", error["message"])
+
+
+def test_an_unreadable_answer_leaves_the_result_in_view():
+    reply = ask("solve", r=".5", find="r_squared", answer="half")
+    assert reply["marked"] == ["answer"]
+    assert re.search("r² = 0.25.*not marked", words(reply))
+
+
+def test_a_model_and_a_removed_point_reach_the_solver():
+    fields = {"table": "1 2 3 4\n6 12 99 48", "model": "y=ab^x", "remove_point": "(3, 99)"}
+    assert "a = 3 and b = 2" in words(ask("solve", kind="points", find="line", **fields))
 
 
 def test_several_periods_give_the_librarys_answer_as_columns_or_as_rows():

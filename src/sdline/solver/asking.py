@@ -184,15 +184,10 @@ def as_meant(name: str, known: Collection[str], given: Collection[str]) -> str:
         return "mean_ci" if "x" in given else "slope_ci" if "slope" in known else "r_ci"
     if name in ("residual", "predicted_y") and name not in known and "xs" in given:
         return "residuals"
-    if name in ("predicted_x", "predicted_y") and name not in known and runs_back(known, given):
-        return "solved_line"
     is_asked_at = any(other in given for other in PREDICTIONS if other[-1] != name[-1])
     is_open = name in PREDICTIONS and name not in known
-    if (
-        is_open
-        and name in ("x", "y")
-        and PREDICTIONS[name] not in known
-        and runs_back(known, given)
-    ):
+    v = name.removeprefix("predicted_")
+    is_unknown = v in ("x", "y") and not {v, PREDICTIONS[v]} & {*known}
+    if is_unknown and is_asked_at and runs_back(known, given):
         return "solved_line"
     return PREDICTIONS[name] if is_open and (is_asked_at or PREDICTIONS[name] in known) else name

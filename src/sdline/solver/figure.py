@@ -29,6 +29,13 @@ _ABOUT_LINE = {
 
 
 def gallery(s: Solution) -> list[str]:
+    """A test from r alone needs no picture in z-scores, unless the course works in them."""
+    kinds = _kinds(s)
+    is_idle = kinds == ["z"] and "test" in s.asked and "sd_line" not in s.style.course.lines
+    return [] if is_idle else kinds
+
+
+def _kinds(s: Solution) -> list[str]:
     if s.conflicts:
         return []
     if s.summary is not None:
@@ -38,7 +45,7 @@ def gallery(s: Solution) -> list[str]:
 
 
 def figure(s: Solution, *, kind: str | None = None, **options: Any) -> Figure:
-    kinds = gallery(s)
+    kinds = _kinds(s)
     kind, summary = kind or next(iter(kinds), None), s.summary
     if kind not in kinds and (summary is None or kind == "strip"):
         raise SdlineError(

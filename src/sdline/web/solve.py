@@ -1,13 +1,16 @@
 """The Solve tab: whatever is known, by kind of question, and all that follows."""
 
 import shlex
+from functools import partial
 from typing import Any
 
 import sdline
 from sdline.core.errors import SdlineError
+from sdline.core.findings import Finding
+from sdline.solver.solution import Solution
 from sdline.views.numbers import number
 from sdline.web.form import Form
-from sdline.web.inputs import Fold, Input, Lines, Menu, Radio, Tick, When, examples, givens
+from sdline.web.inputs import Fold, Input, Items, Lines, Menu, Radio, Tick, When, examples, givens
 from sdline.web.made_up import TORTOISE_MOMENTS, TORTOISE_NAMES, typed
 from sdline.web.reply import Reply
 from sdline.web.shared_inputs import COURSES, NAMES, WHICH_LINE
@@ -18,7 +21,7 @@ _KINDS = {
     "summaries": "Summaries",
     "points": "A table of points",
     "sums": "Sums",
-    "equations": "Two equations",
+    "equations": "Equations",
     "percentiles": "Percentiles",
     "output": "Regression output",
 }
@@ -30,14 +33,16 @@ _FOUND = {
     "predicted_x": "x, predicted from y",
     "residual": "the residual",
     "residuals": "every residual",
-    "slope": "the slope",
+    "outliers": "any outliers",
+    "slope": "the slope, or gradient",
     "intercept": "the intercept",
     "slope_x_on_y": "the slope of x on y",
     "sd_line_slope": "the SD line's slope",
-    "r": "r",
+    "r": "r, the correlation (PMCC)",
     "r_squared": "r²",
     "rms_error": "the r.m.s. error",
     "residual_sd": "the residual SD, s",
+    "sse": "the residual sum of squares",
     "mean_x": "the mean of x",
     "mean_y": "the mean of y",
     "sd_x": "the SD of x",
@@ -51,6 +56,7 @@ _FOUND = {
     "spearman": "Spearman's rank correlation",
     "meaning": "what the numbers mean",
     "test": "a test of the correlation",
+    "critical_r": "the critical value",
     "t": "t",
     "p": "p",
 }
@@ -61,6 +67,8 @@ length      0.5303   0.0432    12.27   0.000
 S = 1.329   R-Sq = 72.2%"""
 _OF_A_CASE = ("predicted_", "residual", "share_")
 _TAILS = {"": "no test", "both": "two tails", "greater": "H₁: ρ > 0", "less": "H₁: ρ < 0"}
+_MODELS = {"": "a straight line", "y=ab^x": "y = abˣ", "y=ax^n": "y = axⁿ", "y=ae^(kx)": "y = aeᵏˣ"}
+_EDITS = ("correct_point", "remove_point", "add_point")
 FORM = (
     Radio(
         "kind",
@@ -95,14 +103,22 @@ FORM = (
     ),
     When(
         "kind=equations",
-        Input("line", "One line", "given", example="8x − 10y + 66 = 0", wide=True),
-        Input("other_line", "The other line", "own", example="40x − 18y = 214", wide=True),
+        Input(
+            "line",
+            "One line",
+            "given",
+            example="8x − 10y + 66 = 0, or log y = 1.8 + 0.05x",
+            wide=True,
+        ),
+        Input("other_line", "The other line, if any", "own", example="40x − 18y = 214", wide=True),
         *givens(var_x="Variance of x", var_y="Variance of y"),
     ),
     *givens(x="A value of x", y="A value of y"),
     Menu("find", "Find", choices=_FOUND),
     Menu("course", "Course", choices=COURSES, kept=True),
-    Input("answer", "Check my answer", "own", wide=True),
+    Menu("tail", "Test", choices=_TAILS),
+    When("kind=points|sums|equations", Menu("model", "Model", "own", choices=_MODELS)),
+    Input("answer", "Check my answer", "own", example="r = 0.84, or an equation", wide=True),
     Tick("all", "Show all that follows"),
     examples(
         {
@@ -123,11 +139,16 @@ FORM = (
         ),
     ),
     Fold(
-        "A test, or a coding",
-        Menu("tail", "Test", choices=_TAILS),
+        "Significance level, or a coding",
         Input("alpha", "Significance level", "given", example="5%"),
         Input("coded_x", "Coding of x", example="(x−5)/10"),
-        Input("coded_y", "Coding of y"),
+        Input("coded_y", "Coding of y", example="log y"),
+    ),
+    Fold(
+        "Remove, add or correct a point",
+        Items("remove_point", "Remove", "own", example="3,40; 5,9"),
+        Items("add_point", "Add", "own", example="3,4"),
+        Items("correct_point", "Correct, wrong:right", "own", example="3,40:3,4"),
     ),
     WHICH_LINE,
     NAMES,
@@ -141,42 +162,58 @@ def reply(form: Form) -> Reply:
         raise SdlineError(str(error).rstrip(".") + ".", about="more") from None
     known: list[Any] = [*filter(None, map(form.text, ("table", "output")))]
     known += [*form.givens().items(), *more]
-    known += [("line", line) for line in [form.text("other_line")] if line]
-    if not known:
+    other = [("line", line) for line in [form.text("other_line")] if line]
+    if not (known or other):
         return Reply()
+    known += filter(None, [form.text("model")])
     free = next(filter(form.text, ("more", "table", "output")), "")  # it may hold any given
+    edits: dict[str, Any] = {name: form.value(name) or () for name in _EDITS}
+    solve = partial(sdline.solve, changes=sdline.Changes(**edits), **form.options())
     try:
-        solution = sdline.solve(known, answer=_attempt(form, known), **form.options())
+        solution = solve(known + other)
     except SdlineError as error:
         if error.about and error.about == form.text("find") and not form.text(error.about):
-            error.about = "answer" if form.text("answer") else "find"
-        elif error.about == "line" and repr(form.text("other_line")) in str(error):
+            error.about = "find"
+        elif error.about == "line" and other and not _has_bad_line(known):
             error.about = "other_line"
         elif not form.text(error.about or ""):
             error.about = free or error.about
         raise
-    values = {} if solution.conflicts or solution.marks else solution.values
-    clashing = [name for conflict in solution.conflicts for name in conflict.givens]
-    clashing += ["other_line"] * ("line" in clashing)
-    return Reply(
-        result=solution,
-        marked=[name if form.text(name) else free for name in clashing],
-        hints={n: number(values[n]) for n in form.inputs if isinstance(values.get(n), int | float)},
-    )
-
-
-def _attempt(form: Form, known: list[Any]) -> list[Any]:
+    if solution.conflicts:
+        clashing = [name for conflict in solution.conflicts for name in conflict.givens]
+        clashing += ["other_line"] * ("line" in clashing)
+        return Reply(result=solution, marked=[n if form.text(n) else free for n in clashing])
     if (answer := form.text("answer")) is None:
-        return []
-    if "=" in answer and form.text("find") in (None, "line", "line_x_on_y"):
-        return [answer]
+        values = {n: v for n, v in solution.values.items() if isinstance(v, int | float)}
+        return Reply(
+            result=solution, hints={n: number(values[n]) for n in form.inputs if n in values}
+        )
+    try:
+        return Reply(result=solve(known + other, answer=[_attempt(form, answer, solution)]))
+    except SdlineError as error:
+        note = Finding("unmarked", f"Your answer is not marked. {error}")
+        return Reply(result=solution, notes=[note], marked=["answer"])
+
+
+def _has_bad_line(known: list[Any]) -> bool:
+    try:
+        sdline.solve(known)
+    except SdlineError as error:
+        return error.about == "line"
+    return False
+
+
+def _attempt(form: Form, answer: str, plain: Solution) -> str | tuple[str, str]:
+    """A bare number is for what Find names, or else for what leads the answer."""
+    if "=" in answer:
+        return answer
     if asked := form.text("find"):
-        return [(asked, answer)]
-    # A question that gives a case asks for its prediction, which leads the answer.
-    plain = sdline.solve(known, **form.options())
-    if plain.conflicts:
-        return []
+        return asked, answer
     values = [name for name in plain.asked if isinstance(plain.values.get(name), int | float)]
     if values and (len(plain.asked) == 1 or values[0].startswith(_OF_A_CASE)):
-        return [(values[0], answer)]
-    raise SdlineError("To have your answer checked, choose what it is the answer to.", about="find")
+        return values[0], answer
+    if "solved_line" in plain.asked:
+        return "predicted_x" if "y" in plain.givens else "predicted_y", answer
+    if "test" in plain.asked:
+        return "test", answer
+    raise SdlineError("Name it, like r = 0.84, or choose under Find what it is the answer to.")
