@@ -29,7 +29,8 @@ def _candidates(lines: Sequence[str], stated: str | None) -> list[str]:
     if stated is None:
         text = "".join(lines)
         found = [delimiter for delimiter in _DELIMITERS if delimiter in text]
-        return [*found, SPACES, WIDE_SPACES] if " " in text or "\t" in text else found or [","]
+        spaced = (" " in text or "\t" in text) and not _spaces_are_inside_cells(lines, found)
+        return [*found, SPACES, WIDE_SPACES] if spaced else found or [","]
     delimiter = _SPELLED.get(stated.lower(), stated)
     if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n':
         raise SdlineError(
@@ -37,6 +38,18 @@ def _candidates(lines: Sequence[str], stated: str | None) -> list[str]:
             about="delimiter",
         )
     return [SPACES, WIDE_SPACES] if delimiter == SPACES else [delimiter]
+
+
+def _spaces_are_inside_cells(lines: Sequence[str], delimiters: Sequence[str]) -> bool:
+    """As in `24 (5.2)`, where the first line has none and is delimited just as every other is."""
+    first, *rest = [line.strip() for line in lines if line.strip()] or [""]
+    return any(
+        each in first
+        and all(len(cell.split()) == 1 for cell in first.split(each))
+        and " " not in first
+        and all(line.count(each) == first.count(each) for line in rest)
+        for each in delimiters
+    )
 
 
 def _single_spaced(block: bytes) -> bytes:
