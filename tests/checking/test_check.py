@@ -157,7 +157,7 @@ def test_a_file_of_reports(cli, tmp_path):
 def test_awkward_rows_and_decimal_commas():
     text = "study;r;n;p\nabc;x;9;z\nA;0,280*;50;<0,05\nB;0,30;1.050;NA\nTotal;0,50;1 020;0,900"
     rows = sdline.check_file(InMemory("reports.csv", text.encode())).rows
-    assert [row.verdict[:3] for row in rows] == ["unr", "no ", "no ", "con"]
+    assert [row.verdict[:3] for row in rows] == ["unr", "no ", "not", "con"]
     assert rows[2].result.ranges["n"] == (1050, 1050)
 
 
@@ -230,7 +230,7 @@ def test_lines():
 
 def test_tests_typed_with_their_degrees_of_freedom(cli):
     assert cli("check", "r(48)=.28,", "F(1,48)=4.08", "--json").json["ranges"]["n"] == [50, 50]
-    assert cli("check", "F(2,48)=4.08").status == 2
+    assert cli("check", "F(2,48)=4.08", "p=.05").status == 1
 
 
 def test_a_workbook_gains_no_digits(tmp_path):

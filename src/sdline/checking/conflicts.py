@@ -33,7 +33,7 @@ class DiagnosedConflict(Conflict):
 
 
 def find_conflicts(
-    givens: list[Given], level: float
+    givens: list[Given], level: float, *, one_predictor: bool
 ) -> tuple[list[DiagnosedConflict], list[Given]]:
     """The conflicts among givens that contradict, and the givens left when each has lost one."""
     conflicts: list[DiagnosedConflict] = []
@@ -49,6 +49,7 @@ def find_conflicts(
         slips = _slips(givens, clashing, level)
         if not slips and (conflicts or not suspects):
             slips = _slips(clashing, clashing, level)
+        slips = [slip for slip in slips if one_predictor or slip.kind in ("sign", "one_sided")]
         blamed = (suspects or clashing)[-1]  # the least basic
         message = _explained(clashing, blamed, level)
         if len(suspects) == 1 and len(kept) > len(clashing):
@@ -106,6 +107,8 @@ def _explained(clashing: list[Given], blamed: Given, level: float) -> str:
     others = without(clashing, blamed)
     if not others:
         return f"{blamed} is impossible: {blamed.name} is always {span(POSSIBLE[blamed.quantity])}."
+    if "beta" in (given.name for given in clashing) and len(clashing) == 2:
+        return f"{listed(clashing)} cannot hold together: they must have the same sign."
     if blamed.line and [other.name for other in others] == [blamed.name]:
         return f"{others[0]} cannot go with the line {blamed.line.text}."
     is_narrowed = blamed.quantity in plan_for(frozenset(g.quantity for g in others)).reached

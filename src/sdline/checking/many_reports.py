@@ -4,21 +4,24 @@ from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
-from sdline.checking.one_report import REPORT_TITLE, Check, check
+from sdline.checking.one_report import REPORT_TITLE, Check, check_overall, check_test
+from sdline.checking.overall_test import overall_test
+from sdline.checking.readings import ANY_TEST
 from sdline.checking.wording import outward
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.provenance import NO_PROVENANCE, Provenance
 from sdline.relations.intervals import Interval
-from sdline.relations.parsing import refuse_ambiguous_se
+from sdline.relations.parsing import BETA_AS_SLOPE, refuse_ambiguous_se
 from sdline.relations.spellings import NAMES, name_of
 from sdline.sources.files import NO_OPTIONS, ReadOptions, Source
 from sdline.sources.forking import fork_safe
 from sdline.views.document import Document, Facts, Paragraph, Table
 from sdline.views.result import Result
 
-UNREADABLE = "unreadable"
+UNREADABLE, NOT_TESTED = "unreadable", "not tested"
 _SHOWN = ("r", "slope", "p")
+_SAID_ONCE = (ANY_TEST, BETA_AS_SLOPE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,7 +36,9 @@ class CheckedRow:
 
     @property
     def verdict(self) -> str:
-        return self.result.verdict if self.result else UNREADABLE
+        if self.result is None:
+            return UNREADABLE
+        return self.result.verdict if self.result._tested else NOT_TESTED
 
     @property
     def ranges(self) -> dict[str, Interval]:
@@ -44,12 +49,13 @@ class CheckedRow:
         if self.result is None:
             return self.error or ""
         conflicts = [conflict.message for conflict in self.result.conflicts]
-        return " ".join(conflicts + [finding.message for finding in self.result.findings])
+        notes = (f.message for f in self.result.findings if f not in _SAID_ONCE)
+        return " ".join([*conflicts, *notes])
 
     def to_dict(self) -> dict[str, Any]:
         nothing: dict[str, Any] = {"conflicts": [], "ranges": {}, "findings": []}
         answer = {"row": self.row, "verdict": self.verdict, "error": self.error, "read_from": None}
-        answer |= self.result.to_dict() if self.result else nothing
+        answer |= self.result.to_dict() | {"verdict": self.verdict} if self.result else nothing
         return {_unused_name(name, answer): text for name, text in self.cells.items()} | answer
 
 
@@ -87,11 +93,15 @@ class CheckedReports(Result):
     @property
     def tally(self) -> str:
         """The counts of the verdicts, in words."""
-        unreadable, wrong = self.count(UNREADABLE), self.count("contradiction")
-        read = len(self.rows) - unreadable
+        unreadable, untested, wrong = map(self.count, (UNREADABLE, NOT_TESTED, "contradiction"))
+        read = len(self.rows) - unreadable - untested
         found = f"Contradictions in {wrong:,} of" if wrong else "No contradiction found in"
-        rest = f" Another {unreadable:,} could not be read." if unreadable else ""
-        return f"{found} {read:,} report{'s' * (read != 1)}.{rest}"
+        words = f"{found} {read:,} report{'s' * (read != 1)}." if read else "Nothing was tested."
+        if untested:
+            words += f" In {untested:,}{' more' * bool(read)}, no number follows from the others."
+        if unreadable:
+            words += f" {'Another ' * bool(read or untested)}{unreadable:,} could not be read."
+        return words
 
     def describe(self, *, steps: bool = False) -> Document:
         label = self.carried[:1]
@@ -99,17 +109,19 @@ class CheckedReports(Result):
         rows = [
             (
                 str(row.row),
-                *(row.cells[column] or "" for column in label),
+                *(row.cells.get(column) or "" for column in label),
                 row.verdict,
                 *(" to ".join(outward(row.ranges[n])) if n in row.ranges else "" for n in shown),
             )
             for row in self.rows
         ]
-        columns = f"Checked: {', '.join(self.checked)}."
-        if self.carried:
-            columns += f" Not checked: {', '.join(self.carried)}."
+        columns = f"Read: {', '.join(self.checked)}."
+        if others := [column for column in self.carried if column != "term"]:
+            columns += f" Not checked: {', '.join(others)}."
         messages = [(f"row {row.row}", row.message) for row in self.rows if row.message]
+        found = [f for row in self.rows if row.result for f in row.result.findings]
         return [
+            *(Paragraph(each.lead) for each in _SAID_ONCE if each in found),
             Paragraph(self.tally, lead=True),
             Paragraph(columns),
             Table(("row", *label, "verdict", *shown), rows, labels=2 + len(label)),
@@ -139,7 +151,7 @@ class CheckedReports(Result):
 def check_file(
     source: Source, *, reading: ReadOptions = NO_OPTIONS, **shared: Any
 ) -> CheckedReports:
-    """Check each row of a file whose columns are named as givens are.
+    """Check each row of a paper's regression table, or of a file with columns named as givens.
 
     `source` is a path, or `InMemory` for text, and is read as `reading` says. `shared` holds givens
     for every row that lacks its own, such as `ddof=1`. A row that cannot be read is marked so, and
@@ -157,18 +169,28 @@ def check_file(
     table = ReportRows(source, reading)
     defaults = {name_of(name): value for name, value in shared.items()}
     refuse_ambiguous_se({name: name_of(name) for name in shared} | table.quantities)
+    printed = table.printed
+    overall = printed and overall_test(printed.prose)
+    if printed:
+        is_whole = overall and overall.predictors == printed.predictors
+        defaults = ({"df": overall.df} if overall and is_whole else {}) | printed.shared | defaults
     rows = []
     for record in table.records:
         row, cells = record.row, table.cells(record)
         try:
-            result = check(defaults | table.givens(record))
+            givens = defaults | table.givens(record)
+            result = check_test([*givens.items()], one_predictor=table.one_predictor)
             rows.append(CheckedRow(row=row, cells=cells, result=result))
         except SdlineError as error:
             rows.append(CheckedRow(row=row, cells=cells, error=str(error)))
+    if overall:
+        cells = dict.fromkeys(table.columns) | {"term": "the whole model"}
+        rows.append(CheckedRow(row=rows[-1].row + 1, cells=cells, result=check_overall(overall)))
+    carried = [column for column in table.columns if column not in table.quantities]
     return CheckedReports(
         rows=tuple(rows),
         checked=tuple(table.quantities),
-        carried=tuple(column for column in table.columns if column not in table.quantities),
+        carried=(*carried, *(printed.skipped if printed else ())),
         findings=table.findings,
         provenance=Provenance(table.read_from),
     )

@@ -1,13 +1,16 @@
 """Check one report's numbers against each other, allowing for rounding."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from sdline.checking import readings
 from sdline.checking.conflicts import DiagnosedConflict, find_conflicts, overlap
-from sdline.checking.narrowing import POSSIBLE, EmptyRange, ranges_of
-from sdline.checking.rules import BEFORE_AND_AFTER, Box, plan_for
+from sdline.checking.narrowing import POSSIBLE, EmptyRange, contradict, ranges_of
+from sdline.checking.overall_test import OverallTest, overall_test
+from sdline.checking.rules import BEFORE_AND_AFTER, Box
 from sdline.checking.wording import outward, span
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
@@ -15,13 +18,14 @@ from sdline.core.options import advice
 from sdline.relations.conflicts import listed
 from sdline.relations.intervals import Interval
 from sdline.relations.parsing import (
-    BETA_AS_SLOPE,
     Assumption,
     Given,
     Pairs,
     Parsed,
     items_of,
     read_givens,
+    spelled_pairs,
+    without_printouts,
 )
 from sdline.relations.quantities import (
     BEYOND_THE_TABLE,
@@ -30,6 +34,8 @@ from sdline.relations.quantities import (
     QUANTITIES,
     SETTINGS,
 )
+from sdline.relations.sentences import refuse_long
+from sdline.relations.spellings import name_of
 from sdline.views.document import Document, Heading, Paragraph, Table
 from sdline.views.result import Result
 
@@ -37,11 +43,13 @@ REPORT_TITLE = "Do these numbers agree?"
 _ALPHA = 0.05
 _SMALLEST, _LARGEST = 1e-50, 1e50  # which leaves room for products of givens
 _REPORTED = tuple(name for name, q in QUANTITIES.items() if not (q.helper or name in SETTINGS))
-_BETA_AS_R = Assumption(
-    "assumed",
-    "As the slope in the variables' own units, β would contradict the other numbers.",
-    "Assuming that β is standardized, so that it is r:",
+_PASTED = re.compile(r"\s[=<>≤≥]|[,;] ?[^\W\d]")
+_OTHER_MODEL = re.compile(
+    r"\b(?:paired|independent|welch|standardi[sz]ed|controll(?:ing|ed for)"
+    r"|adjusted for)\b",
+    re.I,
 )
+_WELCH_DF = re.compile(r"(?:(?<=t\()|(?<=t\*\()|(?<=df = ))(\d+)\.\d+")
 # They follow from any report, but few readers want them.
 _MINOR = (
     *("sum_", "sxx", "syy", "sxy", "var_", "cov"),
@@ -57,6 +65,7 @@ class Check(Result):
     """
 
     _givens: tuple[Given, ...] = field(repr=False)
+    _tested: bool = field(repr=False)
     ranges: dict[str, Interval]
     """By name, the lowest and highest value that data behind the report could have."""
     conflicts: tuple[DiagnosedConflict, ...] = ()
@@ -95,10 +104,10 @@ class Check(Result):
                 *(Paragraph(c.message) for c in self.conflicts),
             ]
         else:
-            blocks.append(Paragraph("No contradiction found.", lead=True))
-            if not overlap(self._givens):
-                little = "No given follows from the others, so there was little to test."
-                blocks.append(Paragraph(little))
+            but = ", but nothing was compared: no given follows from the others"
+            blocks.append(
+                Paragraph(f"No contradiction found{but * (not self._tested)}.", lead=True)
+            )
         names = [
             name
             for name in self.ranges
@@ -121,7 +130,8 @@ def check(report: Pairs | None = None, /, **givens: Any) -> Check:
     Give them as text, since their digits matter: "0.80" says more than "0.8". n is exact, and
     `p="<.05"` is a bound. The SDs may divide by n or by n − 1, unless `ddof` is given.
     The names are those of `solve`. In place of keywords, `report` may be a mapping, a sentence
-    such as "r(58) = .31, p = .016", or a program's regression output.
+    such as "r(58) = .31, p = .016", or a program's regression output. Names describe a regression
+    with one predictor. A sentence without r may also be from a larger model, or a paired test.
 
     >>> low, high = check(r=".28", n=50).ranges["p"]
     >>> round(low, 3), round(high, 3)
@@ -129,12 +139,69 @@ def check(report: Pairs | None = None, /, **givens: Any) -> Check:
     >>> check(r="0.85", sd_x="4.0", sd_y="2.5", slope="0.63").conflicts[0].givens
     ('sd_x', 'sd_y', 'r', 'slope')
     """
-    parsed = read_givens([*items_of(report or ()), *givens.items()], whole_is_exact=False)
-    result = _checked(parsed)
-    if result.conflicts and (standardized := _with_beta_as_r(parsed)):
-        other = _checked(standardized)
-        return result if other.conflicts else other
-    return result
+    items, _ = without_printouts([*items_of(report or ()), *givens.items()], bounds=True)
+    text = " ".join(item for item in items if isinstance(item, str))
+    refuse_long(text)
+    overall = overall_test(text)
+    if not overall or overall.predictors == 1:
+        return check_test(items, one_predictor=None if _PASTED.search(text) else True)
+    whole = check_overall(overall)
+    rest: list[Any] = [overall.rest, *(item for item in items if not isinstance(item, str))]
+    pairs, notes = spelled_pairs(rest)
+    if all(name_of(name) in ("n", "r_squared") for name, _ in pairs):
+        notes += [Finding("left_out", f"{name} = {text} was not checked.") for name, text in pairs]
+        return replace(whole, findings=tuple(notes))
+    part = check_test(rest, one_predictor=False)
+    return replace(part, conflicts=whole.conflicts + part.conflicts, _tested=True)
+
+
+def check_overall(test: OverallTest) -> Check:
+    tested = len(test.givens) > 1 or bool(test.conflicts)
+    return Check(_givens=test.givens, _tested=tested, ranges=test.ranges, conflicts=test.conflicts)
+
+
+def check_test(items: list[str | tuple[str, Any]], *, one_predictor: bool | None) -> Check:
+    """Under the first reading that fits. `one_predictor` is None where the report does not say."""
+    text = " ".join(item if isinstance(item, str) else f"{item[0]}=" for item in items)
+    welch = _WELCH_DF.search(text)
+    if welch or _OTHER_MODEL.search(text):
+        plain = [
+            _WELCH_DF.sub(r"\1", _OTHER_MODEL.sub("", item)) if isinstance(item, str) else item
+            for item in items
+        ]
+        parsed = read_givens(plain, whole_is_exact=False)
+        if welch:  # its df lies between two whole numbers
+            wider = (
+                g._replace(text=welch[0], range=(g.range[0], g.range[0] + 1))
+                if g.name == "df"
+                else g
+                for g in parsed.givens
+            )
+            parsed = replace(parsed, givens=tuple(wider))
+        if general := [*readings.in_any_model(parsed, text)]:
+            return _first_to_fit(general)
+    parsed = read_givens(items, whole_is_exact=False)
+    general = [] if one_predictor else [*readings.in_any_model(parsed, text)]
+    if general and one_predictor is False:
+        return _first_to_fit(general)
+    simple = _first_to_fit(readings.in_simple_regression(parsed))
+    if not (general and simple.conflicts):
+        is_accused = simple.conflicts and simple.givens.keys() & {"t", "slope"}
+        assumed = [readings.ONE_PREDICTOR] * bool(general or (is_accused and one_predictor is None))
+        return replace(simple, findings=(*simple.findings, *assumed))
+    result = _first_to_fit(general)
+    if result.conflicts:
+        return result
+    clash = listed(g for g in simple._givens if g.name in simple.conflicts[0].givens)
+    note = Finding("not_simple", f"In a regression with one predictor, {clash} would clash.")
+    return replace(result, findings=(*result.findings, note))
+
+
+def _first_to_fit(choices: Iterable[Parsed]) -> Check:
+    """Or else the conflicts of the first."""
+    choices = list(choices)
+    fitting = (each for each in choices if not contradict(*_checkable(each)))
+    return _checked(next(fitting, choices[0]) if len(choices) > 1 else choices[0])
 
 
 def _checkable(parsed: Parsed) -> tuple[list[Given], float]:
@@ -161,33 +228,30 @@ def _checkable(parsed: Parsed) -> tuple[list[Given], float]:
     return givens, level
 
 
-def _with_beta_as_r(parsed: Parsed) -> Parsed | None:
-    """Where β was taken for the slope, and the other givens put it to a real test as r."""
-    others = frozenset(given.quantity for given in parsed.givens) - {"slope"}
-    if BETA_AS_SLOPE not in parsed.findings or "r" not in plan_for(others).reached:
-        return None
-    givens = (
-        g._replace(name="r") if g.name == "slope" and not g.line else g for g in parsed.givens
-    )
-    findings = (_BETA_AS_R if found == BETA_AS_SLOPE else found for found in parsed.findings)
-    return replace(parsed, givens=tuple(givens), findings=tuple(findings))
-
-
 def _checked(parsed: Parsed) -> Check:
     givens, level = _checkable(parsed)
     conflicts: list[DiagnosedConflict] = []
-    kept = givens
+    kept, is_any_test = givens, readings.ANY_TEST in parsed.findings
     box = ranges_of(givens, level)
     if isinstance(box, EmptyRange):
-        conflicts, kept = find_conflicts(givens, level)
+        conflicts, kept = find_conflicts(givens, level, one_predictor=not is_any_test)
         box = ranges_of(kept, level)
     assert not isinstance(box, EmptyRange)
     names = {given.name for given in givens}
+    findings = [*_findings(kept, box, level)]
     unasked: tuple[str, ...] = () if names & BEFORE_AND_AFTER else tuple(BEFORE_AND_AFTER)
     if box.get("r") == POSSIBLE["r"]:
         unasked += ("r_ci_low", "r_ci_high")
+    if is_any_test:
+        unasked = tuple(set(_REPORTED) - readings.OF_ANY_TEST)
+        findings = [f for f in findings if f.kind == "rounding_decides" and "df" in names]
+    # Whatever n is, a test's size sets limits to its p.
+    sizes = ({"t"}, {"f"}, {"slope", "slope_se"}, {"slope_ci_low", "slope_ci_high"})
+    limits_p = "p" in names and any(size <= names for size in sizes)
+    numbers = [given for given in givens if given.name != "beta"]
     return Check(
         _givens=tuple(givens),
+        _tested=bool(conflicts) or limits_p or overlap(numbers),
         ranges={
             name: held
             for name in _REPORTED
@@ -196,7 +260,7 @@ def _checked(parsed: Parsed) -> Check:
         },
         conflicts=tuple(conflicts),
         set_aside=tuple(given.name for given in givens if given not in kept),
-        findings=(*parsed.findings, *_findings(kept, box, level)),
+        findings=(*parsed.findings, *findings),
     )
 
 

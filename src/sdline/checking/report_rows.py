@@ -5,8 +5,11 @@ A reader of data refuses a ragged row and leaves out one of words. Here each mus
 
 import re
 
+from sdline.checking.coefficient_tables import coefficient_table
+from sdline.checking.readings import IN_ANY_MODEL
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
+from sdline.core.options import advice
 from sdline.relations.quantities import INTERVALS
 from sdline.relations.spellings import column_name
 from sdline.sources import files
@@ -31,17 +34,27 @@ class ReportRows:
     def __init__(self, source: Source, options: ReadOptions) -> None:
         self._missing = {str(code) for code in options.missing}
         file = files.Cells(source, options)
-        grid, lines = file.rows, file.lines
+        lines = file.lines
+        self.printed = coefficient_table(lines or [], [])
+        if not self.printed and not options.header_row:
+            self.printed = coefficient_table([], file.rows)
+        grid = self.printed.grid if self.printed else file.rows
         rows = [Record(row, cells) for row, cells in enumerate(grid, 1) if any(cells)]
-        top = _header(rows, options.header_row)
+        top = _header(rows, self.printed.header_row if self.printed else options.header_row)
         header = Header(top.cells, ["text"] * len(top.cells))
         self.columns = header.names
         body = [row for row in rows if row.row > top.row and row.cells != top.cells]
         self.quantities = _quantities(top.cells, self.columns, body)
+        self.one_predictor = not self.printed and any(
+            name not in IN_ANY_MODEL or "slope" in column.lower()
+            for column, name in self.quantities.items()
+        )
 
         def is_note(record: Record) -> bool:
             lone = len(filled(record.cells)) == 1 and kind_of(record.cells[0]) == "text"
-            set_off = lone and len(top.cells) > 1 and not any(grid[record.row - 2])
+            set_off = (
+                lone and not self.printed and len(top.cells) > 1 and not any(grid[record.row - 2])
+            )
             kinds = map(kind_of, self._texts(record).values())
             rule = _RULE.fullmatch("".join(record.cells)) is not None
             return rule or set_off or (is_comment(record) and "number" not in kinds)
@@ -73,6 +86,8 @@ class ReportRows:
     def givens(self, record: Record) -> dict[str, str]:
         """With decimal points and no thousands separators."""
         count, width = len(record.cells), len(self.columns)
+        if self.printed and count < width:
+            raise SdlineError("Its numbers do not fit the headings. Keep blank cells, with tabs.")
         if any(record.cells[width:]) or (self._spaced and count < width):
             raise SdlineError(
                 f"The row has {count} cells for {width} columns. Quote any cell that holds the "
@@ -108,17 +123,20 @@ class ReportRows:
 
 
 def _header(rows: list[Record], stated: int | None) -> Record:
-    """The first row that names two quantities, or else one."""
+    """The first row that names two quantities, or else one, and is no note or row of numbers."""
     choices = rows[:_LATEST_HEADER] if stated is None else [r for r in rows if r.row == stated]
 
     def named(record: Record) -> int:
+        if any(re.fullmatch(r"[=<]|\W*\d*\.\d+\W*|\d+\.", text) for text in record.cells):
+            return 0
         return min(len({*filter(None, map(column_name, record.cells))}), 2)
 
     top = max(choices, key=named, default=None)
     if top is None or not named(top):
-        found = f"; there are {', '.join(choices[0].cells[:12]):.200}" if choices else ""
+        way = advice("use sdline table", page="choose that above", python="use read_table")
         raise SdlineError(
-            f"No column is named as a quantity{found}. Name them like r, n, slope, slope_se and p."
+            "No column is named as a quantity. Each number needs a column, headed b, SE, t, p, r, "
+            f"n or the like. For a table of correlations, {way}."
         )
     return top
 

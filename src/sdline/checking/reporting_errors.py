@@ -105,7 +105,7 @@ def _inversions(report: _Report) -> Iterator[Slip]:
 
 def _spreads(report: _Report) -> Iterator[Slip]:
     size = report.get("n") or report.get("df")
-    for names in (("sd_x",), ("sd_y",), ("sd_x", "sd_y")):
+    for names in (("sd_x",), ("sd_y",), ("sd_x", "sd_y"), ("sd_change",)):
         subject = " and ".join(names) + (" is" if len(names) == 1 else " are each")
         if size:
             repairs = _changed(report, _times(intervals.sqrt(size.range)), *names)
@@ -117,8 +117,10 @@ def _spreads(report: _Report) -> Iterator[Slip]:
 def _squares(report: _Report) -> Iterator[Slip]:
     repairs = _changed(report, intervals.square, "r_squared")
     yield Slip("r_for_r_squared", "r was reported for r² (r_squared)", repairs)
-    repairs = _renamed(_changed(report, intervals.size, "r"), {"r": "r_squared"})
-    yield Slip("r_for_r_squared", "r² (r_squared) was reported for r", repairs)
+    # Almost any small r, taken as r², would meet a bound on p.
+    if any(name not in ("r", "n", "df") and not given.is_bound for name, given in report.items()):
+        repairs = _renamed(_changed(report, intervals.size, "r"), {"r": "r_squared"})
+        yield Slip("r_for_r_squared", "r² (r_squared) was reported for r", repairs)
     if (size := report.get("n") or report.get("df")) and (n := size.range[0]) > 2:
         shrink = (n - 2) / (n - 1)
 

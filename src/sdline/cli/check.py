@@ -9,11 +9,13 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from sdline import checking
+from sdline.checking.coefficient_tables import is_table
 from sdline.cli.file_options import PLAIN_READING, Reading
 from sdline.cli.options import PLAIN_OUTPUT, Output, announce, tell_findings
 from sdline.core.errors import SdlineError
 from sdline.relations.parsing import spelled_pairs
 from sdline.sources import files
+from sdline.sources.files import InMemory, Source
 
 
 def check(
@@ -38,8 +40,8 @@ def check(
     Parameters
     ----------
     givens
-        NAME=VALUE pairs, a sentence, a program's regression output, or a file with one report
-        per row; - reads standard input.
+        NAME=VALUE pairs, a sentence, a program's regression output, a paper's regression table,
+        or a file with one report per row; - reads standard input.
     level
         The confidence level of any intervals, as 0.95 or 95%. The default is 0.95.
     save
@@ -47,10 +49,14 @@ def check(
     """
     file = givens[0] if givens and _is_file(givens) else None
     pairs: list[str | tuple[str, str | None]] = [*givens[1 if file else 0 :], ("level", level)]
-    if file and (text := _printout_in(file)):
-        file, pairs = None, [text, *pairs]
-    if file:
-        return _check_file(file, dict(spelled_pairs(pairs)[0]), save, reading, output)
+    source: Source | None = file
+    if file and (text := _one_report_in(file)):
+        source, pairs = None, [text, *pairs]
+    elif not file and givens and "\n" in givens[0] and is_table(givens[0]):
+        source, pairs = InMemory("the pasted table", givens[0].encode()), pairs[1:]
+    if source:
+        output.check([file, *files.input_paths(file)] if file else [], table=save)
+        return _check_file(source, dict(spelled_pairs(pairs)[0]), save, reading, output)
     if save:
         raise SdlineError("--output is for a file of reports. For one report, use --json.")
     output.check()
@@ -69,8 +75,8 @@ def _is_file(tokens: tuple[str, ...]) -> bool:
     return not (continues or states or "\n" in tokens[0])
 
 
-def _printout_in(file: str) -> str | None:
-    """The text of a short file that holds a program's regression output, and not reports."""
+def _one_report_in(file: str) -> str | None:
+    """The text of a short file that holds a sentence or a program's output, and not rows."""
     from sdline.relations.printouts import read_printout
     from sdline.sources.files.opening import raw_files
     from sdline.sources.files.text import TextFile
@@ -81,16 +87,18 @@ def _printout_in(file: str) -> str | None:
         text = "".join(TextFile(raw_files(file)[0], None).head)
     except SdlineError:
         return None  # a workbook, or a fault that the reader of reports will name
-    return text if "LinReg" in text or read_printout(text) else None
+    if is_table(text):
+        return None
+    is_sentence = "=" in text.partition("\n")[0]
+    return text if is_sentence or "LinReg" in text or read_printout(text) else None
 
 
 def _check_file(
-    file: str, shared: dict[str, str], save: Path | None, reading: Reading, output: Output
+    file: Source, shared: dict[str, str], save: Path | None, reading: Reading, output: Output
 ) -> int:
-    from sdline.checking.many_reports import UNREADABLE, check_file
+    from sdline.checking.many_reports import NOT_TESTED, UNREADABLE, check_file
     from sdline.views.csv_output import write_frame
 
-    output.check([file, *files.input_paths(file)], table=save)
     result = check_file(file, reading=reading.options(), **shared)
     if save is not None and str(save) != "-" and output == PLAIN_OUTPUT:
         write_frame(result.to_frame(), save)
@@ -102,4 +110,8 @@ def _check_file(
             tell_findings(result)
     if save is not None:
         print(result.tally, file=sys.stderr)
-    return 1 if result.count("contradiction") else 2 if result.count(UNREADABLE) else 0
+    # A file of r and n tests nothing, yet it is answered with the range of p.
+    idle = result.count(NOT_TESTED) == len(result.rows) and not any(
+        row.ranges.keys() - {"t", *row.result.givens} for row in result.rows if row.result
+    )
+    return 1 if result.count("contradiction") else 2 if idle or result.count(UNREADABLE) else 0

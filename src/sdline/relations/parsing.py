@@ -24,7 +24,7 @@ Pairs: TypeAlias = str | Mapping[str, Any] | Iterable[str | tuple[str, Any]]
 _BOUND = re.compile(r"\s*(<=|>=|[<>≤≥]|=?)\s*(.*)", re.S)
 _BETWEEN_ENDS = re.compile(r"\s*(?:,|;|\bto\b|\.\.)\s*")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+")
-_STANDS_FOR = {"f": "abs_t", "df": "n"}
+_STANDS_FOR = {"f": "abs_t", "df": "n", "beta": "r"}
 _ORDER = {name: place for place, name in enumerate(QUANTITIES)}
 _NEVER_ROUNDED = ("n", "df", *SETTINGS)
 _AS_PERCENTAGE = {"level": r"[5-9]\d(?:\.\d+)?|5|10", "alpha": r"1|2\.5|2|5|10"}

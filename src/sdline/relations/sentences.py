@@ -44,7 +44,7 @@ _OTHER_STATISTIC = re.compile(
     re.I,
 )
 _NAMELESS = re.compile(r"(?<![\w.])\.?\d(?:[\d.,]*\d)?%?")
-_UNUSED = ("M", "SD", "Mdn", "IQR", "d", "g")
+_UNUSED = ("M", "SD", "Mdn", "IQR", "d", "g", "η2", "ηp2", "η2p", "ΔR2")
 _NOT_SIGNIFICANT = re.compile(r"\bn\.? ?s\b|\bno[nt][- ]?significant", re.I)
 _FLATTENED_DF = re.compile(r"\b([Ft])(\d+(?:, ?\d+)?)(?= ?=)")  # a subscript, as a PDF copies it
 _SUBSCRIPT_DF = re.compile("₍[₀-₉, ]+₎")
@@ -78,12 +78,7 @@ def read_statements(arguments: Iterable[str], letters: Collection[str] = ()) -> 
     [('b', '0.5'), ('level', '95%'), ('slope_ci', '0.1,0.9')]
     """
     read = Statements()
-    text = _POWER_OF_TEN.sub(
-        lambda power: "e" + unicodedata.normalize("NFKC", power[1]).translate(PLAIN_SIGNS),
-        _ITALICS.sub(r"\2", _without_equations(arguments, read)),
-    )
-    text = _SUBSCRIPT_DF.sub(lambda df: unicodedata.normalize("NFKC", df[0]), text)
-    text = _FLATTENED_DF.sub(r"\1(\2)", text)
+    text = without_typography(_without_equations(arguments, read))
     done, estimates = 0, list[str]()
     for match in _STATEMENT.finditer(text):
         words, unit = text[done : match.start()], ""
@@ -110,6 +105,16 @@ def read_statements(arguments: Iterable[str], letters: Collection[str] = ()) -> 
         done = match.end() + len(unit)
     _pass_over(text[done:], read)
     return read
+
+
+def without_typography(text: str) -> str:
+    """Without italics, powers of ten or subscripts for the degrees of freedom."""
+    text = _POWER_OF_TEN.sub(
+        lambda power: "e" + unicodedata.normalize("NFKC", power[1]).translate(PLAIN_SIGNS),
+        _ITALICS.sub(r"\2", text),
+    )
+    text = _SUBSCRIPT_DF.sub(lambda df: unicodedata.normalize("NFKC", df[0]), text)
+    return _FLATTENED_DF.sub(r"\1(\2)", text)
 
 
 def refuse_long(text: str) -> None:
@@ -228,6 +233,8 @@ def _pass_over(words: str, read: Statements) -> None:
             if re.fullmatch(rf"{_SIGN} ?[\d.]+ ?[^\W\d].*", text)
             else "Type it like r=0.85."
         )
+        if second := re.match(r"[(±] ?(\d*\.\d+)\)?(?!\w)", text):
+            text, remedy = second[0], f"Name it, as in SE = {second[1]}."
         raise SdlineError(f"{text!r} is not NAME=VALUE. {remedy}", about=text)
     if vague := _NOT_SIGNIFICANT.search(words):
         read.unused.append(f"{vague[0]!r} (to check it, give its level, as in p > .05)")

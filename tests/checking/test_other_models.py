@@ -1,0 +1,91 @@
+"""Results that need not come from one predictor. The right numbers are R's, for bundled data."""
+
+import pytest
+
+from sdline import InMemory, SdlineError, check, check_file
+
+NONE, WRONG = "no contradiction found", "contradiction"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "right", "wrong"),
+    [
+        ("b = 0.64, SE = 0.12, β = .70, t(27) = {}, p < .001", "5.43", "4.43"),
+        ("b = 0.64, SE = 0.12, β = {}, t(27) = 5.43", ".70", "-.70"),
+        ("b = 6.4, β = .70, SE = {}, t(27) = 5.43", "0.13", "0.33"),
+        ("t = -1.86, df = 17.78, p = {}", ".079", ".049"),
+        ("R² = .71, ΔR² = .03, F(1, 27) = 2.47, p = {}", ".128", ".028"),
+        ("b = 0.64, t(27) = 5.43, R² = {}", ".71", ".17"),
+        ("b = 0.64, β = .70, 95% CI [{}, .97], t(27) = 5.43", ".44", ".24"),
+        ("Weight rose, t(28) = 2.22, p = {}, N = 29", ".035", ".017"),
+        ("A paired test gave t = 4.18, p = {}, n = 17", ".0007", ".07"),
+        ("Welch's t(17.78) = -1.86, p = {}", ".079", ".049"),
+        ("R² = {}, F(2, 27) = 32.74, p < .001", ".71", ".69"),
+        ("R² = .71, adjusted R² = {}, F(2, 27) = 32.74", ".69", ".66"),
+        ("F(2, 27) = 4.85, p = {}", ".016", ".036"),
+        ("b = 0.21, t(27) = 1.57, p = {}, R² = .71, F(2, 27) = 32.74, p < .001", ".128", ".028"),
+        ("n=17 sd_x=5.02 sd_y=8.48 sd_change=7.16 paired_t=4.18 p={}", ".0007", ".007"),
+    ],
+)
+def test_only_the_wrong_number_is_accused(sentence, right, wrong):
+    assert [check(sentence.format(each)).verdict for each in (right, wrong)] == [NONE, WRONG]
+
+
+def test_the_answer_says_what_it_assumed():
+    assert str(check("t(28) = 2.22, p = .035")).startswith("Assuming a regression with one")
+    paired = check("t(28) = 2.22, p = .035, N = 29")
+    assert str(paired).startswith("Assuming a t test from any model")
+    assert paired.ranges.keys() == {"t", "p"}
+    assert check("t=2.22 df=28 n=29").conflicts
+    assert check("In a simple regression, t(28) = 2.22, N = 29").conflicts
+
+
+TABLES = {
+    "Word": "Table 2\nPredictor\tB\tSE B\tβ\tt\tp\t95% CI\n"
+    "Constant\t9.87\t7.06\t\t1.40\t.174\t[−4.62, 24.36]\n"
+    "Learning\t0.21\t0.13\t.20\t1.57\t{}\t[−0.06, 0.49]",
+    "PDF": "Predictor B SE β p\nStep 1\nConstant 9.87 7.06 .174\nGrade 10 0.21 0.13 .20 {}\n"
+    "Note. N = 30.",
+    "Markdown": "| Term | β (95% CI) | P value |\n|---|---|---|\n"
+    "| A | 9.87 (-4.62 to 24.36) | .174 |\n| B | 0.21 (-0.06–0.49) | {} |",
+    "LaTeX": "\\begin{{tabular}}{{lcc}}\n & $b$ ($SE$) & Pr($>$$|$t$|$) \\\\\n\\hline\n"
+    "A & $9.87$ (7.06) & .174 \\\\\nB & $0.21$ (0.13) & {} \\\\\n\\end{{tabular}}",
+    "CSV": 'term,b,95% CI,p\nA,9.87,"-4.62, 24.36",.174\nB,0.21,"-0.06, 0.49",{}',
+}
+
+
+def verdicts(text):
+    return [row.verdict for row in check_file(InMemory("table", text.encode())).rows]
+
+
+@pytest.mark.parametrize("source", TABLES)
+def test_each_row_of_a_table(source):
+    assert verdicts(TABLES[source].format(".128")) == [NONE, NONE]
+    assert verdicts(TABLES[source].format(".028")) == [NONE, WRONG]
+
+
+def test_the_notes_say_what_the_columns_are():
+    rows = "Variable\tB\tSE\tLL\tUL\tp\nA\t0.21\t0.13\t-0.02\t0.44\t.064\nN = 30. "
+    assert verdicts(rows + "Limits are of the 90% CI, and p is one-tailed.") == [NONE]
+    assert verdicts(rows) == [WRONG]
+
+
+def test_a_wrapped_sentence_is_no_table(cli):
+    assert cli("check", "The 120 men and 80 women differed,\nt(198) = 2.1, p = .37.").status == 1
+
+
+def test_stars_and_notes():
+    rows = "\tb (SE)\nA\t0.64*** (0.12)\nB\t0.21* (0.13)\nC\t0.1 (0.2)\n"
+    notes = "R² = .51, F(3, 26) = 32.74. *p < .05, ***p < .001"
+    assert verdicts(rows + notes) == [NONE, WRONG, "not tested", WRONG]
+
+
+def test_the_command_takes_a_table_as_text_and_clears_no_lone_number(cli):
+    assert cli("check", TABLES["Word"].format(".028")).status == 1
+    ran = cli("check", "study,p\nA,.03\nB,.81")
+    assert (ran.status, "Nothing was tested." in ran.out) == (2, True)
+
+
+def test_a_table_of_correlations_is_sent_on():
+    with pytest.raises(SdlineError, match="read_table"):
+        verdicts("Measure 1 2\n1. A — −.46**\n\n2. B —\nNote. N = 50. *p < .05.")
