@@ -116,7 +116,7 @@ def table(
     answer = read.answer(xs, y, n, standardize=standardize, level=parse_level(level), **asked)
     if isinstance(answer, PaperTable):
         output.emit(answer)
-        return 1 if answer.impossible else 0
+        return 1 if answer.verdict == "contradiction" else 0
     if not apa:
         output.emit(answer, **figure)
     elif output.format == "text":

@@ -62,7 +62,7 @@ class Value:
 
     first: Typed
     second: Typed | None = None
-    starred: bool = False
+    stars: int = 0
     enclosed: bool = False
 
 
@@ -100,7 +100,7 @@ def value(text: str, *, decimal_comma: bool = False) -> Value | None:
     return Value(
         typed(match["first"]),
         typed(second) if second else None,
-        starred=any(star in text for star in STARS[:6]),
+        stars=sum(map(text.count, STARS[:6])),
         enclosed=match.re is _ENCLOSED,
     )
 

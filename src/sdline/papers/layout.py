@@ -280,7 +280,7 @@ def _lines_up(rows: list[_Row], columns: dict[int, int], *, certain: bool) -> bo
     numbers = [found for found in bare if found]
     # A spreadsheet turns (0.70) into −0.7, but it does so to the whole diagonal.
     negative = [found for found in numbers if found.first.exact < 0]
-    if any(found.starred for found in numbers):
+    if any(found.stars for found in numbers):
         return False
     marks = [text for text in diagonal[1:] if text[:1] not in "([" and cells.is_diagonal_mark(text)]
     if rows[0].empty and rows[0].number is None and 0 < len(marks) == len(diagonal) - 1:

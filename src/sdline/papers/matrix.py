@@ -43,10 +43,11 @@ class RoundedMatrix:
                 kept = fewer
         return kept
 
-    def regress_last(self) -> tuple[Array, Array, Array | None]:
-        """The last variable's standardized slopes, the predictors' inverse, and the slopes' slack.
+    def regress_last(self) -> tuple[Array, Array, tuple[Array, Array] | None]:
+        """The last variable's standardized slopes, the predictors' inverse, and their slack.
 
-        The slack is the Bauer–Skeel bound; it is None where rounding could move them without limit.
+        That is the Bauer–Skeel bound for the slopes and for the inverse's diagonal. It is None
+        where rounding could move them without limit.
         """
         inverse = np.linalg.inv(self.printed[:-1, :-1])
         slopes = inverse @ self.printed[:-1, -1]
@@ -54,4 +55,13 @@ class RoundedMatrix:
         if np.abs(np.linalg.eigvals(feedback)).max() >= 1:
             return slopes, inverse, None
         push = np.abs(inverse) @ self.slack[:-1, -1] + feedback @ np.abs(slopes)
-        return slopes, inverse, np.linalg.solve(np.eye(len(slopes)) - feedback, push)
+        pushes = np.column_stack([push, feedback @ np.abs(inverse)])
+        room = np.linalg.solve(np.eye(len(slopes)) - feedback, pushes)
+        return slopes, inverse, (room[:, 0], np.diag(room[:, 1:]))
+
+    def r_squared_range(self, slopes: Array, room: Array) -> tuple[float, float]:
+        """1 − R² is the least variance of y − b·x over all b: at `slopes`, or within `room`."""
+        r_squared = slopes @ self.printed[:-1, -1]
+        near, far = np.append(np.abs(slopes), 1), np.append(np.abs(slopes) + room, 1)
+        low, high = r_squared - near @ self.slack @ near, r_squared + far @ self.slack @ far
+        return max(0.0, float(low)), min(1.0, float(high))

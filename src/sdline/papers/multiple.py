@@ -1,11 +1,11 @@
 """The multiple regression that means, SDs and correlations imply."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from sdline.checking.wording import outward
+from sdline.checking.wording import outward, span
 from sdline.core import distributions, formulas
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
@@ -14,13 +14,14 @@ from sdline.core.typed import Typed
 from sdline.line import apa
 from sdline.papers.matrix import Array, RoundedMatrix
 from sdline.papers.variables import Variable
-from sdline.relations.intervals import div, mul, of_typed, sub
+from sdline.relations.intervals import FUNCTIONS, INF, Interval, div, mul, of_typed, sqrt, sub
 from sdline.views import numbers
 from sdline.views.document import Document, Heading, Paragraph, Table
 from sdline.views.numbers import number
 from sdline.views.result import Result
 
 _HIGH_INFLATION = 10
+_TESTS = ("se", "t", "p")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,6 +37,8 @@ class Term:
     t: float | None = None
     p: float | None = None
     ci: tuple[float, float] | None = None
+    ranges: dict[str, Interval] = field(default_factory=dict)
+    """Such bounds for a slope's `standardized`, `se`, `t` and `p`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +65,7 @@ class MultipleRegression(Result):
     """The F statistic for all the slopes together."""
     p: float | None = None
     """Of the F test that every slope is 0."""
+    _ranges: dict[str, Interval] = field(default_factory=dict, repr=False)
     findings: tuple[Finding, ...] = ()
     provenance: Provenance = NO_PROVENANCE
 
@@ -80,8 +84,19 @@ class MultipleRegression(Result):
         """The residual degrees of freedom."""
         return self.n and self.n - len(self.terms) - 1
 
-    def _by_name(self, field: str) -> dict[str, Any]:
-        return {term.name: getattr(term, field) for term in self.terms}
+    @property
+    def ranges(self) -> dict[str, Any]:
+        """What rounding allows, under the names of the results."""
+        keys = {"standardized": "standardized_slopes", **{k: f"slopes_{k}" for k in _TESTS}}
+        by_term = {
+            key: {term.name: term.ranges.get(name) for term in self.terms}
+            for name, key in keys.items()
+        }
+        estimates = {"slopes": self._by_name("range"), "intercept": self.constant.range}
+        return estimates | by_term | self._ranges
+
+    def _by_name(self, part: str) -> dict[str, Any]:
+        return {term.name: getattr(term, part) for term in self.terms}
 
     def quantities(self) -> dict[str, Any]:
         tests = ("se", "t", "p", "ci")
@@ -92,10 +107,10 @@ class MultipleRegression(Result):
             "slopes": self.slopes,
             "standardized_slopes": self._by_name("standardized"),
             "intercept": self.intercept,
-            **{f"slopes_{field}": self._by_name(field) for field in tests},
-            **{f"intercept_{field}": getattr(self.constant, field) for field in tests},
+            **{f"slopes_{part}": self._by_name(part) for part in tests},
+            **{f"intercept_{part}": getattr(self.constant, part) for part in tests},
             **{name: getattr(self, name) for name in overall},
-            "ranges": {"slopes": self._by_name("range"), "intercept": self.constant.range},
+            "ranges": self.ranges,
         }
 
     def describe(self, *, steps: bool = False) -> Document:
@@ -107,13 +122,14 @@ class MultipleRegression(Result):
                 lead=True,
             ),
             Table(
-                ("", "estimate", "standardized", "rounding allows"),
+                ("", "estimate", "rounding allows", "standardized", "rounding allows"),
                 [
                     (
                         term.name,
                         number(term.estimate),
-                        "" if term.standardized is None else number(term.standardized),
-                        " to ".join(outward(term.range)) if term.range else "any value",
+                        _allowed(term.range) or "any value",
+                        "" if term.standardized is None else numbers.fixed(term.standardized, 3),
+                        _allowed(term.ranges.get("standardized")),
                     )
                     for term in terms
                 ],
@@ -121,8 +137,14 @@ class MultipleRegression(Result):
             Paragraph("Each slope compares cases that are alike on the other predictors."),
         ]
         fit = f"R² = {numbers.correlation(self.r_squared)}"
+        labels = {"r_squared": "R²", "f": "F"}
+        allows = " and ".join(f"{labels[name]} {span(ends)}" for name, ends in self._ranges.items())
+        rounding: Document = [Paragraph(f"Rounding allows {allows}.")] if allows else []
         if self.n is None:
-            return [*blocks, Paragraph(f"{fit}. Give n for standard errors and tests.")]
+            return [*blocks, Paragraph(f"{fit}. Give n for standard errors and tests."), *rounding]
+        if allows:
+            rows = [(t.name, *(_allowed(t.ranges[name]) for name in _TESTS)) for t in self.terms]
+            rounding.append(Table(("", "SE", "t", "p"), rows))
         return [
             *blocks,
             Heading(f"Tests, with n = {self.n:,}"),
@@ -135,6 +157,7 @@ class MultipleRegression(Result):
                 f"Residual SD {number(self.residual_sd)}. F = {number(self.f)} on "
                 f"{len(self.terms)} and {self.df:,} df, {numbers.p_value(self.p)}."
             ),
+            *rounding,
         ]
 
     def apa(self) -> str:
@@ -162,10 +185,14 @@ class MultipleRegression(Result):
         )
         return {
             "term": [term.name for term in terms],
-            **{field: [getattr(term, field) for term in terms] for field in fields},
+            **{part: [getattr(term, part) for term in terms] for part in fields},
             "estimate_min": [term.range and term.range[0] for term in terms],
             "estimate_max": [term.range and term.range[1] for term in terms],
         }, None
+
+
+def _allowed(ends: Interval | None) -> str:
+    return " to ".join(outward(ends)) if ends else ""
 
 
 def _test_row(term: Term) -> tuple[str, ...]:
@@ -195,7 +222,7 @@ def regress(
     slopes = formulas.slope(betas, sds[:-1], sds[-1])
     r_squared = float(betas @ matrix.printed[:-1, -1])
     estimates = [*slopes, means[-1] - slopes @ means[:-1]]
-    ranges = _ranges(betas, slack, scales)
+    ranges = _ranges(betas, slack[0] if slack else None, scales)
     tests: list[dict[str, Any]] = [{} for _ in estimates]
     overall: dict[str, Any] = {}
     if n is not None:
@@ -213,6 +240,20 @@ def regress(
         f = r_squared / len(betas) / ((1 - r_squared) / df)
         p = distributions.f_p(f, len(betas), df)
         overall = {"adj_r_squared": 1 - unexplained, "residual_sd": residual_sd, "f": f, "p": p}
+    if slack:
+        explained = matrix.r_squared_range(betas, slack[0])
+        overall["_ranges"] = {"r_squared": explained}
+        left = sub((1, 1), explained)
+        if n is not None:
+            overall["_ranges"]["f"] = mul(div(explained, left), (df / len(betas),) * 2)
+        for at, (beta, room, inflation, give) in enumerate(
+            np.column_stack([betas, slack[0], np.diag(inverse), slack[1]]).tolist()
+        ):
+            own = tests[at]["ranges"] = {"standardized": (beta - room, beta + room)}
+            if n is not None:
+                variance = mul(left, (max(inflation - give, 1) / df, (inflation + give) / df))
+                own |= _test_ranges(own["standardized"], sqrt(variance), df)
+                own["se"] = mul(own["se"], div(of_typed(scales[-1][1]), of_typed(scales[at][1])))
     names = [variable.name for variable in variables[:-1]]
     if len(set(names)) < len(names):
         names = [f"{variable.number}. {variable.name}" for variable in variables[:-1]]
@@ -246,6 +287,12 @@ def _test(estimate: float, se: float, df: int, level: float) -> dict[str, Any]:
     t = estimate / se
     ci = formulas.around(estimate, float(distributions.t_critical(level, df)), se)
     return {"se": se, "t": t, "p": float(distributions.two_sided_p(t, df)), "ci": ci}
+
+
+def _test_ranges(beta: Interval, se: Interval, df: int) -> dict[str, Interval]:
+    t = div(beta, se) if se[0] > 0 else (-INF, INF)
+    low, high = FUNCTIONS["two_sided_p"](t, (df, df))
+    return {"se": se, "t": t, "p": (low, min(high, 1.0))}
 
 
 def _ranges(

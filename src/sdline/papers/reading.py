@@ -13,6 +13,7 @@ from sdline.core.provenance import Provenance
 from sdline.core.typed import Typed
 from sdline.papers import cells, space_separated
 from sdline.papers.layout import Layout, find_layout, for_raw_data
+from sdline.papers.stars import Stars
 from sdline.papers.table import PaperTable, Triangle
 from sdline.papers.variables import Variable
 from sdline.sources import files
@@ -117,6 +118,7 @@ def read_table(
         variables=variables,
         triangles=triangles,
         n=None if "both" not in triangles else _stated_n(layout, comma),
+        stars=_stars(layout, comma, [*triangles]),
         sets_of_means=1 if means else len(sets),
         unused=tuple(layout.unused),
         notes=tuple(notes),
@@ -213,6 +215,16 @@ def _triangles(layout: Layout, comma: bool) -> dict[str, Triangle]:
     if any(lower[pair].exact != upper[pair].exact for pair in lower.keys() & upper.keys()):
         return {"lower": lower, "upper": upper}
     return {"both": upper | lower}
+
+
+def _stars(layout: Layout, comma: bool, sides: list[str]) -> Stars:
+    counts = {
+        (min(row, column), max(row, column)): found.stars
+        for (row, column), text in layout.matrix.items()
+        if row != column and {"both", "lower" if row > column else "upper"} & {*sides}
+        if (found := cells.value(text, decimal_comma=comma)) and found.stars
+    }
+    return Stars(counts, layout.prose)
 
 
 def _unread(layout: Layout) -> Iterator[Finding]:

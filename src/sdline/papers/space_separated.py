@@ -283,9 +283,7 @@ def _suits(text: str, meaning: int | str | None, own: int, side: str, certain: b
     if (found := cells.value(text)) is None:
         return cells.is_dash(text) or meaning in cells.UNUSED or text.endswith("%")
     if meaning == own:
-        bare = (
-            not found.starred and (0 if certain else cells.LEAST_DIAGONAL) < found.first.exact < 1
-        )
+        bare = not found.stars and (0 if certain else cells.LEAST_DIAGONAL) < found.first.exact < 1
         return bare or cells.is_diagonal_mark(text)
     if isinstance(meaning, int):  # R prints a correlation of 0.996 as 1.00
         return side == "full" or not (found.enclosed or abs(found.first.exact) > 1)

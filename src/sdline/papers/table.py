@@ -1,7 +1,7 @@
 """`PaperTable`: a table of means, SDs and correlations, and the regressions that it implies."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any, TypeAlias
@@ -20,6 +20,7 @@ from sdline.line.summary import Summary
 from sdline.papers.matrix import RoundedMatrix
 from sdline.papers.multiple import MultipleRegression, regress
 from sdline.papers.pair import Pair
+from sdline.papers.stars import Stars
 from sdline.papers.variables import Variable, frame_columns, place_of
 from sdline.relations.conflicts import listed
 from sdline.views.document import Document, Heading, Paragraph, Table
@@ -28,6 +29,9 @@ from sdline.views.result import Result
 
 Triangle: TypeAlias = dict[tuple[int, int], Typed]
 """Correlations by the places of their two variables, the smaller first."""
+
+_NO_STARS = Stars({}, "")
+_CONTRADICTIONS = ("impossible", "stars_unearned")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +48,8 @@ class PaperTable(Result):
     """One, or "lower" and "upper" while the choice between two that differ is open."""
     n: int | None = None
     """As the table states it."""
+    stars: Stars = field(default=_NO_STARS, repr=False)
+    """How many each correlation has, with the notes that explain them."""
     sets_of_means: int = 1
     """More than 1 while the choice between several is open."""
     unused: tuple[str, ...] = ()
@@ -69,12 +75,22 @@ class PaperTable(Result):
                 places.append(place)
         return tuple(self.variables[places[at]].name for at in self._matrix(places).culprits())
 
-    @property
+    @cached_property
     def findings(self) -> tuple[Finding, ...]:
         found = [*self.notes, *(Finding("two_groups", str(e)) for e in self._open_choices())]
         if self.impossible:
             found.append(Finding("impossible", _impossible(self.impossible)))
+        if not self.two_triangles:
+            (triangle,) = self.triangles.values()
+            found += self.stars.findings(triangle, [each.name for each in self.variables], self.n)
         return tuple(found)
+
+    @property
+    def verdict(self) -> str:
+        """Either "contradiction", "no contradiction found" or, for two triangles, "not tested"."""
+        if any(finding.kind in _CONTRADICTIONS for finding in self.findings):
+            return "contradiction"
+        return "not tested" if self.two_triangles else "no contradiction found"
 
     def quantities(self) -> dict[str, Any]:
         places = range(len(self.variables))
@@ -88,17 +104,34 @@ class PaperTable(Result):
             ]
             for side, triangle in self.triangles.items()
         }
-        return {"n": self.n, "variables": self.variables, **matrices}
+        return {"verdict": self.verdict, "n": self.n, "variables": self.variables, **matrices}
 
     def describe(self, *, steps: bool = False) -> Document:
         first, second = (variable.number for variable in self.variables[:2])
         example = f"{option('x', first)} {option('y', second)}"
         size = "" if self.n is None else f", with n = {self.n:,}"
-        read = Paragraph(f"Read {len(self.variables)} variables{size}.", lead=True)
+        read = f"Read {len(self.variables)} variables{size}."
         return [
-            read,
+            *([Paragraph(read, lead=True)] if self.two_triangles else self._verdict_on(read)),
             *self.contents(),
             Paragraph(f"Pick variables by number or name, as in {example}."),
+        ]
+
+    def _verdict_on(self, read: str) -> Document:
+        faults = []
+        if self.impossible:
+            faults.append(f"the correlations among {listed(self.impossible)} are impossible")
+        if any(finding.kind == "stars_unearned" for finding in self.findings):
+            faults.append("not all its stars are earned")
+        verdict = f"The table contradicts itself: {', and '.join(faults)}."
+        tested = "Tested: whether any data could have these correlations together"
+        if self.stars.counts and (why := self.stars.obstacle(self.n)):
+            tested += f". The stars were not tested, since {why}"
+        elif self.stars.counts:
+            tested += ", and the stars against n and the legend"
+        return [
+            Paragraph(f"{read} {verdict if faults else 'No contradiction found.'}", lead=True),
+            Paragraph(f"{tested}. Means, SDs, reliabilities and any p-values were not tested."),
         ]
 
     def contents(self) -> Document:
@@ -106,13 +139,13 @@ class PaperTable(Result):
         variables = self.variables
         blocks: Document = []
         fields = {"mean": "mean", "sd": "SD", "reliability": "reliability"}
-        shown = [field for field in fields if any(getattr(each, field) for each in variables)]
-        header = ["", *(fields[field] for field in shown), *(str(v.number) for v in variables[:-1])]
+        shown = [name for name in fields if any(getattr(each, name) for each in variables)]
+        header = ["", *(fields[name] for name in shown), *(str(v.number) for v in variables[:-1])]
         for side, triangle in self.triangles.items():
             rows = [
                 [
                     f"{variable.number}. {variable.name}",
-                    *(_printed(getattr(variable, field)) for field in shown),
+                    *(_printed(getattr(variable, name)) for name in shown),
                     *(
                         _printed(triangle.get((other, place)))
                         for other in range(len(variables) - 1)
@@ -166,7 +199,7 @@ class PaperTable(Result):
         if bool(xs) != (y is not None):
             raise SdlineError(f"Give both {one_x} and {one_y}, or neither to list the variables.")
         if y is None:
-            return self
+            return self if n is None else replace(self, n=validation.count("n", n, 3))
         if len(xs) > 1:
             return self.regress(xs, y, n, standardize=standardize, level=level)
         pair = self.pair(xs[0], y, n, standardize=standardize, level=level).named(**labels)
@@ -276,7 +309,8 @@ class PaperTable(Result):
         return RoundedMatrix(printed, slack)
 
     def _notes_for(self, n: int | None, standardize: bool) -> tuple[Finding, ...]:
-        notes = [finding for finding in self.findings if finding.kind == "impossible"]
+        findings = (self if n in (None, self.n) else replace(self, n=n)).findings
+        notes = [finding for finding in findings if finding.kind in _CONTRADICTIONS]
         if self.n is not None and n is None:
             notes.append(Finding("n_from_table", f"n = {self.n:,} is taken from the table."))
         elif self.n not in (None, n):
