@@ -25,6 +25,8 @@ CODED = {"coded_x": "x=(p-200)/10"}
         (f"{LOWER} critical_r=0.514", "not significant", True),
         ("n=10 Σd²=48 H1:ρ>0", "p=0.0134", True),
         (LINE, "a=66.1, b=1.11", True),
+        (LINE, "k=66.1, b=1.11", True),
+        (LINE, "y = 66.1 x 1.11^x", True),
         (LINE, "a=1.82, b=0.045", True),
         (LINE, "y = 66.1(1.11)^x", True),
         (f"{LINE} y=ab^x", "b=0.045", "wrong_scale"),
@@ -34,6 +36,8 @@ CODED = {"coded_x": "x=(p-200)/10"}
         (f"{GROWTH} N=ab^t t=10", "N=3390", True),  # 39.7 × 1.56^10
         (f"{GROWTH} N=ab^t t=10", "N=3.516", "wrong_scale"),
         (f"{GROWTH} N=ab^t t=10", "N=3900", None),
+        (f"{GROWTH} y=ab^x", "p = 39.7, q = 1.56", True),
+        (f"{GROWTH} y=ab^x t=10", "N = 3,280", True),
         (f"{GROWTH} N=Ae^(kt)", "k=0.442", True),
         (f"{POWER} y=ax^n", "y = 3.05x^1.49", True),
         (f"{POWER} y=ax^n y=100", "x=10.4", True),

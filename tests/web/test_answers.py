@@ -247,12 +247,18 @@ def test_a_refusal_marks_its_own_box_in_the_pages_words(tab, fields, at_fault):
 def test_an_unreadable_answer_leaves_the_result_in_view():
     reply = ask("solve", r=".5", find="r_squared", answer="half")
     assert reply["marked"] == ["answer"]
-    assert re.search("r² = 0.25.*not marked", words(reply))
+    assert re.search("not marked.*r² = 0.25", words(reply))
 
 
 def test_a_model_and_a_removed_point_reach_the_solver():
     fields = {"table": "1 2 3 4\n6 12 99 48", "model": "y=ab^x", "remove_point": "(3, 99)"}
     assert "a = 3 and b = 2" in words(ask("solve", kind="points", find="line", **fields))
+
+
+@pytest.mark.parametrize(("coding", "y"), [("x = log m", "8"), ("x = (m-50)/10", "17")])
+def test_the_value_of_x_is_in_the_original_units(coding, y):
+    reply = ask("solve", kind="equations", line="y=2+3x", coded_x=coding, x="100")
+    assert f"the predicted y is {y}." in words(reply)
 
 
 def test_several_periods_give_the_librarys_answer_as_columns_or_as_rows():

@@ -107,6 +107,7 @@ def solution_of(
         findings += _shortfalls(solution, problem, cases, known)
         if (is_open or start.all) and not {*_summaries_needed(values)} <= {*known}:
             findings.append(advice.hint(gains, [case.found for case in cases]))
+    findings.sort(key=lambda each: each.kind != "extrapolation")  # the page shows only the first
     return replace(solution, findings=tuple(_said(start, each) for each in dict.fromkeys(findings)))
 
 

@@ -16,6 +16,7 @@ from sdline.relations.working import Labels
 from sdline.solver import transformed
 from sdline.solver.asking import LINES, TOPICS, names_for
 from sdline.solver.question import Question
+from sdline.solver.tables import THOUSANDS
 from sdline.solver.transformed import COEFFICIENTS
 
 _VERB = re.compile(r"(?i)(?:reject|accept)(?:ed)?\b")
@@ -60,13 +61,15 @@ def read_attempts(
                     typed_number(part, value), False, part, question.model.get(part, "")
                 )
         else:
+            text = re.sub(rf"(?<![\d.,]){THOUSANDS}(?!,?\d)", lambda n: n[0].replace(",", ""), text)
             text = re.sub("(^|=) ?±", r"\1", transformed.as_one_word(text))
             if re.search("(?:log10|ln)_", text) and not any(map(transformed.scale_of, names)):
                 raise SdlineError(_NEEDS_MODEL, about="answer")
             items.append(text if isinstance(item, str) else (item[0], text) if text else item)
-    letters = {letter: part for part, letter in question.model.items()}
-    for spelling, value in _pairs(items):
-        part = letters.get(spelling) or _usual_part(spelling, curve, course) * (not letters)
+    pairs = list(_pairs(items))
+    letters = _letters_of_model(question, [spelling for spelling, _ in pairs], curve)
+    for spelling, value in pairs:
+        part = letters.get(spelling) or _usual_part(spelling, curve, course) * (not question.model)
         name = COEFFICIENTS.get(part) or names_for(spelling, question.roles, course)[0]
         if name in LINES:
             which = asked if name == "line" else [name]
@@ -101,6 +104,20 @@ def _conclusion(text: str) -> Attempt:
     return Attempt(Typed(text.strip(), Fraction(turns % 2 == 0), Fraction(0)))
 
 
+def _letters_of_model(
+    question: Question, spellings: Collection[str], curve: Collection[str]
+) -> dict[str, str]:
+    """Two constants may have other letters than the model's, as p and q do for y = ab^x."""
+    letters = {letter: part for part, letter in question.model.items()}
+    own = [s for s in spellings if len(s) == 1 and s.lower() not in (*question.roles, *"mrtxy")]
+    if len(own) != 2:
+        return letters
+    if not letters and "k" in own and "a" not in own and "A" not in own:  # as in y = kb^x
+        return {"k": "factor"} if curve else {}
+    spare = [part for letter, part in letters.items() if letter not in own]
+    return letters | dict(zip(sorted({*own} - {*letters}), spare, strict=False))
+
+
 def _usual_part(letter: str, curve: Collection[str], course: Course) -> str:
     """With no model stated, a and b may be the line's or the curve's."""
     part = "power" if letter == "b" and "power" in curve else _USUAL_LETTERS.get(letter, "")
@@ -110,7 +127,11 @@ def _usual_part(letter: str, curve: Collection[str], course: Course) -> str:
 
 def _pairs(answer: Pairs) -> Iterator[tuple[str, Any]]:
     items = [("line", item) if _is_rearranged_line(item) else item for item in items_of(answer)]
-    texts = (re.sub("(?i)critical value", "critical_value", i) for i in items if isinstance(i, str))
+    texts = (
+        re.sub(r"(?i)critical value|\bc\.?v\b\.?", "critical_value", i)
+        for i in items
+        if isinstance(i, str)
+    )
     yield from read_statements(texts).pairs
     pairs = (item for item in items if not isinstance(item, str))
     yield from (pair for pair in pairs if pair[1] is not None and str(pair[1]).strip())

@@ -24,6 +24,7 @@ _CLOSE = Decimal("0.02")
 _TOO_COARSE = Decimal("0.1")  # 1 is 0.53 to the nearest whole number, but is no answer
 _HALF_A_POINT = Decimal("0.005")
 _MOST_DRIFT = Decimal("0.05")
+OUT_OF_RANGE = 1e308
 _ROUNDABOUT = 3
 _MOST_BRANCHES = 32
 _WITHIN_SDS = {1: Decimal("0.68"), 2: Decimal("0.95"), 3: Decimal("0.997")}
@@ -130,9 +131,10 @@ class _Reading(NamedTuple):
     def seen(self, value: Decimal) -> Decimal:
         """On the answer's scale."""
         try:
-            return Decimal(repr(self.undo(float(value)))) if self.undo else value
+            seen = Decimal(repr(self.undo(float(value)))) if self.undo else value
+            return seen if seen.is_finite() else Decimal(OUT_OF_RANGE)
         except (OverflowError, ValueError):
-            return Decimal("1e308")
+            return Decimal(OUT_OF_RANGE)
 
     def off(self, value: Decimal) -> Decimal:
         value = self.seen(value)

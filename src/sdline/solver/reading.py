@@ -42,6 +42,8 @@ _OF_POINTS = r"(?i)residuals|spearman|rank|^r_?s$"
 _OF_TEST = ("alpha", "level", "ddof")
 _BASE_10 = Assumption("assumed", "For natural logs, type ln.", "Taking logs to base 10:")
 _SIGNS = r"-+−–*×·/="
+_VARIABLES = {"x": "x", "y": "y", "original_x": "x", "original_y": "y"}
+"""The last two are never a coding's letter, as x and y may be."""
 _PLAIN_LETTERS = {"x": "x", "y": "y", "xs": "x", "ys": "y", "dx": "x", "dy": "y"}
 _PLAIN_LETTERS |= {"xi": "x", "yi": "y"}
 _LETTER_IN_LABEL = re.compile(r"(?:, ?| )([a-zA-Z])(?= ?\(|$)|\(([a-zA-Z])\)|^([a-zA-Z])(?= ?[(,])")
@@ -135,7 +137,10 @@ class Reader:
         if any(name.startswith("log10_") for name in names):
             self.read.findings.append(_BASE_10)
         for v, name in zip("xy", names, strict=True):
-            self.roles.setdefault(transformed.inner(name).lower(), v)
+            if transformed.scale_of(name):  # log V is log Value, if V is Value's letter
+                own = [alias for alias, role in self.roles.items() if role == v]
+                self.roles |= {f"{name.partition('_')[0]}_{alias}": v for alias in own}
+                self.roles.setdefault(transformed.inner(name).lower(), v)
         self.read.givens += [
             (name, self.read.in_known_names(value, names))
             if name == "line" and isinstance(value, str)
@@ -354,7 +359,7 @@ class Reader:
         self.read.labels.pop(f"unit_{v}", None)
         self.read.labels[f"name_{v}"] = f"{function}_{word or v}"
         self.roles[self._name(v).lower()] = v
-        if not self.read.logs[v]:
+        if not (self.read.logs[v] or is_coded):
             message = (
                 f"The givens for {name} are taken to be of {transformed.written(self._name(v))}."
             )
@@ -424,7 +429,7 @@ class Reader:
             return None
         names = {self._name(v): v for v in "xy"}
         inside = {transformed.inner(n).lower(): names[n] for n in names if transformed.scale_of(n)}
-        return ({"x": "x", "y": "y"} | inside | self.roles).get(name.lower())
+        return (_VARIABLES | inside | self.roles).get(name.lower())
 
     def _take_cases(self, columns: Sequence[Column]) -> None:
         """Values of x or y, under any of their names."""
@@ -448,7 +453,8 @@ class Reader:
                     column, values=[str(decimal(coding.add + coding.times * e)) for e in exact]
                 )
             scale = transformed.scale_of(self._name(v))
-            is_original = column.label.lower() == transformed.inner(self._name(v)).lower()
+            original = transformed.inner(self._name(v)).lower()
+            is_original = column.label.lower() in (original, f"original_{v}")
             if scale and (
                 is_original or (self.read.logs.get(v) and not transformed.scale_of(column.label))
             ):

@@ -13,7 +13,7 @@ from sdline.relations.derivation import Derivation, Premise
 from sdline.solver import ranks, topics, transformed
 from sdline.solver.asking import TOPICS
 from sdline.solver.attempts import Attempt
-from sdline.solver.marking import ALLOWED, SENSIBLE, Mark, Rival, mark
+from sdline.solver.marking import ALLOWED, OUT_OF_RANGE, SENSIBLE, Mark, Rival, mark
 from sdline.solver.premises import with_premises
 from sdline.solver.significance import Tail, with_test
 from sdline.solver.solution import Solution
@@ -29,7 +29,8 @@ def marked(
     if name == "test":
         rejected = topics.is_rejected(s)
         correct = None if rejected is None else rejected == bool(answer.exact)
-        return Mark(name=name, answer=answer.text, correct=correct)
+        message = "H₀ is rejected." if rejected else "H₀ is not rejected."
+        return Mark(name=name, answer=answer.text, correct=correct, message=message)
     for u, value in _read_off(s, name):
         name, cases = u, [with_premises(case, Premise(u, Decimal(value))) for case in cases]
     if name.startswith("critical_"):  # tables print it with no sign
@@ -43,7 +44,7 @@ def marked(
     rivals += [Rival(value, "rounding", ALLOWED["rounding"], is_right=True) for value in rounded]
     logged = mark(name, answer, cases, rivals)
     plain = replace(mark(name, answer, cases, rivals, undo), symbol=attempt.symbol or symbol)
-    if plain.expected is None or logged.expected is None:
+    if plain.expected in (None, OUT_OF_RANGE):
         return logged
     if attempt.is_logged is None:
         return min(logged, plain, key=lambda m: (not m.correct, abs(answer.value - m.expected)))  # type: ignore[operator]

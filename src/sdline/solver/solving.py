@@ -497,7 +497,9 @@ def _compared(
         )
     names = labels.name_x, labels.name_y
     try:
-        [line], _ = read_equations([question.in_known_names(text, names)], *names)
+        [line], _ = read_equations(
+            [question.in_known_names(transformed.as_one_word(text), names)], *names
+        )
     except SdlineError as error:
         raise SdlineError(f"compare_{error}", about="compare_line") from None
     if not line.terms.y:

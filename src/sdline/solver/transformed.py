@@ -23,7 +23,7 @@ _LARGEST_LOG = 300
 _HAT = re.compile(r"(?i)[-_ ]?hat$|[\u0302^]$|^predicted ")
 _TERM = r"(?:[-−]?(?:\d+\.?\d*|\.\d+)|-?[a-zA-Z])"
 _MODEL = (
-    rf"(?<![^ \0,;])(?P<y>[^\W\d]\w*)~=~(?P<factor>{_TERM})~[*×·]?~(?:"
+    rf"(?<![^ \0,;])(?P<y>[^\W\d]\w*)~=~(?P<factor>{_TERM})~(?:[*×·]|x )?~(?:"
     rf"e\^[({{]?(?P<rate>{_TERM})~[*×]?~(?P<x>[a-zA-Z]+)[)}}]?|"
     rf"\(?(?P<base>{_TERM}|[a-zA-Z]+)\)?~\^~[({{]?(?P<power>{_TERM}|[a-zA-Z]+)[)}}]?\)?"
     r")(?![^ \0,;])[,;]?"

@@ -135,7 +135,9 @@ def _curve(s: Solution) -> Document:
         term = f"e^({texts['rate']} {x})"
     else:
         term = f"{texts['base']}^{x}"
-    letters = [f"{letter} = {texts[part]}" for part, letter in s.model.items() if part in texts]
+    letters = [
+        f"{letter}\xa0=\xa0{texts[part]}" for part, letter in s.model.items() if part in texts
+    ]
     so = f", so {listed(letters)}" if letters else ""
     text = f"Without logs, the line is {y} = {texts['factor']} × {term}{so}."
     return [Paragraph(text, lead=bool(letters))]
@@ -220,7 +222,7 @@ def _verdict(s: Solution, mark: Mark) -> str:
     if mark.correct is None:
         return f"{mark.answer} is not marked, since these givens do not fix one answer."
     if mark.expected is None:
-        return f"{'Right' if mark.correct else 'Not right'}: “{mark.answer}”."
+        return f"{'Right' if mark.correct else 'Not right'}: {mark.message}"
     truth = s.number(mark.expected) if mark.symbol else shown(s, mark.name, mark.expected)
     symbol = mark.symbol or s.style.symbol(mark.name).text
     variable = getattr(s.labels, f"name_{mark.name.removeprefix('predicted_')}", "")

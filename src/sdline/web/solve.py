@@ -6,8 +6,8 @@ from typing import Any
 
 import sdline
 from sdline.core.errors import SdlineError
-from sdline.core.findings import Finding
 from sdline.solver.solution import Solution
+from sdline.views.document import Paragraph
 from sdline.views.numbers import number
 from sdline.web.form import Form
 from sdline.web.inputs import Fold, Input, Items, Lines, Menu, Radio, Tick, When, examples, givens
@@ -161,7 +161,8 @@ def reply(form: Form) -> Reply:
     except ValueError as error:
         raise SdlineError(str(error).rstrip(".") + ".", about="more") from None
     known: list[Any] = [*filter(None, map(form.text, ("table", "output")))]
-    known += [*form.givens().items(), *more]
+    coded = {v: f"original_{v}" for v in "xy" if form.text(f"coded_{v}")}
+    known += [*((coded.get(name, name), text) for name, text in form.givens().items()), *more]
     other = [("line", line) for line in [form.text("other_line")] if line]
     if not (known or other):
         return Reply()
@@ -191,8 +192,8 @@ def reply(form: Form) -> Reply:
     try:
         return Reply(result=solve(known + other, answer=[_attempt(form, answer, solution)]))
     except SdlineError as error:
-        note = Finding("unmarked", f"Your answer is not marked. {error}")
-        return Reply(result=solution, notes=[note], marked=["answer"])
+        note = Paragraph(f"Your answer is not marked. {error}")
+        return Reply(result=solution, lead=[note], marked=["answer"])
 
 
 def _has_bad_line(known: list[Any]) -> bool:
