@@ -93,3 +93,11 @@ def test_a_coded_answer_is_named():
 
 def test_frequencies_need_no_products():
     assert solve("Σf=10 Σfx=30 Σfy=50").mean_y == 5
+
+
+def test_letters_that_a_course_gives_to_the_line_are_not_guessed_beside_a_curve(cli):
+    given = "solve", "log(y) = 1.82 + 0.045x", "--course", "ib"
+    answer = "--answer", "a=66.1", "--answer", "b=1.11"
+    assert "give the question's model" in cli(*given, *answer).err
+    assert cli(*given, "y=ab^x", *answer).out.count("Right") == 2
+    assert cli(*given, "--answer", "slope=0.045").out.count("Right") == 1

@@ -69,7 +69,9 @@ def read_attempts(
     pairs = list(_pairs(items))
     letters = _letters_of_model(question, [spelling for spelling, _ in pairs], curve)
     for spelling, value in pairs:
-        part = letters.get(spelling) or _usual_part(spelling, curve, course) * (not question.model)
+        part = letters.get(spelling) or _usual_part(
+            spelling, () if question.model else curve, course
+        )
         name = COEFFICIENTS.get(part) or names_for(spelling, question.roles, course)[0]
         if name in LINES:
             which = asked if name == "line" else [name]
@@ -121,8 +123,13 @@ def _letters_of_model(
 def _usual_part(letter: str, curve: Collection[str], course: Course) -> str:
     """With no model stated, a and b may be the line's or the curve's."""
     part = "power" if letter == "b" and "power" in curve else _USUAL_LETTERS.get(letter, "")
-    is_free = part in curve and course.letters.get(letter) in (None, COEFFICIENTS[part])
-    return part * is_free
+    if part in curve and course.letters.get(letter) not in (None, COEFFICIENTS[part]):
+        raise SdlineError(
+            f"{letter} may be the line's {course.letters[letter]} or a constant of the curve. "
+            "Name it slope or intercept, or give the question's model too, as y=ab^x.",
+            about="answer",
+        )
+    return part * (part in curve)
 
 
 def _pairs(answer: Pairs) -> Iterator[tuple[str, Any]]:
