@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from sdline.core import distributions, formulas
-from sdline.core.columns import Column, column
+from sdline.core.columns import column
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.percentages import in_unit
@@ -116,7 +116,7 @@ class Prediction(Result):
     def describe(self, *, steps: bool = False) -> Document:
         from sdline.line.prediction_words import describe
 
-        return describe(self, steps=steps)
+        return describe(self)
 
     @property
     def report_title(self) -> str:
@@ -236,7 +236,7 @@ def _deviations(name: str, given: Any, mean: Fraction, dates: bool) -> tuple[Any
     if isinstance(given, str) or not hasattr(given, "__len__") or getattr(given, "ndim", 1) == 0:
         exact = exact_value(name, given, typed=abs(mean) < 2**40, dates=dates)
         return float(exact), exact - mean
-    values: Column = column(name, given)
+    values = column(name, given)
     if values.dates and not dates:
         raise SdlineError(f"{name} holds dates, but the line was fitted to numbers.", about=name)
     values.refuse_infinity()

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 MOST_ROWS = 20
 
 
-def describe(result: Prediction, *, steps: bool = False) -> Document:
-    return _many(result) if hasattr(result.value, "__len__") else _one(result)
+def describe(p: Prediction) -> Document:
+    return _many(p) if np.ndim(p.value) else _one(p)
 
 
 def _one(p: Prediction) -> Document:

@@ -16,19 +16,19 @@ if TYPE_CHECKING:
     from sdline.line.summary import Summary
 
 
-def describe(result: Summary, *, steps: bool = False) -> Document:
-    blocks: Document = [
-        *result.answers.words,
-        Paragraph(slope_sentence(result), lead=not result.answers.words),
-        Facts(equations(result)),
-        Paragraph(intercept_sentence(result)),
-        *summaries(result),
-        *inference(result),
-    ]
+def describe(s: Summary, *, steps: bool = False) -> Document:
+    lines: Document = [Facts(equations(s)), Paragraph(intercept_sentence(s))]
+    return answer(s, slope_sentence(s), lines, steps=steps)
+
+
+def answer(s: Summary, meaning: str, lines: Document, *, steps: bool) -> Document:
+    """What was asked, what the slope means, the `lines`, and then the numbers."""
+    lead = Paragraph(meaning, lead=not s.answers.words)
+    blocks: Document = [*s.answers.words, lead, *lines, *summaries(s), *inference(s)]
     if steps:
         from sdline.line.working import working
 
-        blocks += working(result)
+        blocks += working(s)
     return blocks
 
 
@@ -56,24 +56,21 @@ def slope_sentence(s: Summary) -> str:
     if s.dates_x:
         change = f"{'rises' if s.slope > 0 else 'falls'} by {size} per day"
         return f"On average, {s.name_y} {change}."
-    step = with_unit("1", s.unit_x) if s.unit_x else "1"
     return (
-        f"Where {s.name_x} is higher by {step}, {s.name_y} is "
+        f"Where {s.name_x} is higher by {with_unit('1', s.unit_x)}, {s.name_y} is "
         f"{direction[s.slope < 0]} by {size} on average."
     )
 
 
 def equations(s: Summary) -> list[tuple[str, str]]:
     """The three lines in the variables' own names."""
-    x, y = s.name_x, s.name_y
     rows = [("y on x", equation_of(s, s.y_on_x))]
     if s.r is None:
         return rows
-    rows.append(("x on y", _equation(s.x_on_y, x, y, span_of(s, "y"), s.rms_error_x or 0, s.sd_x)))
+    x_on_y = _equation(s.x_on_y, s.name_x, s.name_y, span_of(s, "y"), s.rms_error_x or 0, s.sd_x)
     if s.x_on_y.drawn_slope is not None:
-        rows[-1] = ("x on y", f"{rows[-1][1]} (drawn with slope {number(s.x_on_y.drawn_slope)})")
-    rows.append(("SD line", equation_of(s, s.sd_line)))
-    return rows
+        x_on_y += f" (drawn with slope {number(s.x_on_y.drawn_slope)})"
+    return [*rows, ("x on y", x_on_y), ("SD line", equation_of(s, s.sd_line))]
 
 
 def equation_of(s: Summary, line: Line) -> str:

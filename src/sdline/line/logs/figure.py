@@ -1,13 +1,12 @@
 """A model on a log scale, as a curve in the original units. Other kinds show its straight line."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from sdline.line.figures.frame import Frame
+from sdline.line.logs.model import LogModel, LogPrediction
 from sdline.line.logs.prediction_words import written
 from sdline.line.logs.words import model_equation
 from sdline.views.figures import style
@@ -16,20 +15,12 @@ from sdline.views.figures.marks import Line, Points
 from sdline.views.figures.scales import Axis, axis_label, span
 from sdline.views.result import Result
 
-if TYPE_CHECKING:
-    from sdline.line.logs.model import LogModel, LogPrediction
-
 _MOST_TRACED = 3
 
 
-def figure(
-    model: LogModel,
-    predictions: list[LogPrediction],
-    *others: Result,
-    kind: str = "model",
-    **options: Any,
-) -> Figure:
+def figure(model: LogModel, *others: Result, kind: str = "model", **options: Any) -> Figure:
     line = model.summary
+    predictions = [other for other in others if isinstance(other, LogPrediction)]
     if kind != "model":
         on_log_scale = (each.on_log_scale for each in predictions)
         drawn = line.figure(*others, *on_log_scale, kind=kind, **options)

@@ -75,14 +75,11 @@ class LogModel(ShownWithChecks):
     def figure(self, *others: Result, **options: Any) -> "Figure":
         from sdline.line.logs.figure import figure
 
-        predictions = [other for other in others if isinstance(other, LogPrediction)]
-        return figure(self, predictions, *others, **options)
+        return figure(self, *others, **options)
 
     def gallery(self) -> list[str]:
-        return [
-            "model",
-            *(kind for kind in self.summary.gallery() if kind in ("lines", "residuals")),
-        ]
+        straight = [kind for kind in self.summary.gallery() if kind in ("lines", "residuals")]
+        return ["model", *straight]
 
     def predict_y(self, x: Any) -> "LogPrediction":
         """The y at `x`, both in original units. With y on a log scale it is a geometric mean."""
@@ -146,7 +143,7 @@ class LogPrediction(Result):
     def describe(self, *, steps: bool = False) -> Document:
         from sdline.line.logs.prediction_words import describe
 
-        return describe(self, steps=steps)
+        return describe(self)
 
     def figure(self, *others: Result, **options: Any) -> "Figure":
         return self.model.figure(self, *others, **options)

@@ -23,13 +23,12 @@ def written(p: LogPrediction, axis: str, value: float) -> str:
     return numbers.with_unit(numbers.beside(value, spread), variable.unit)
 
 
-def describe(result: LogPrediction, *, steps: bool = False) -> Document:
+def describe(result: LogPrediction) -> Document:
     source, target = result.on_log_scale.source, result.on_log_scale.target
     given, predicted = getattr(result.model, source), getattr(result.model, target)
 
     def interval(ends: Any) -> str:
-        ends = predicted.restored(ends)
-        return " to ".join(written(result, target, end) for end in ends)
+        return " to ".join(written(result, target, end) for end in predicted.restored(ends))
 
     blocks: Document
     if np.ndim(result.value):

@@ -17,21 +17,13 @@ _LARGEST_EXPONENT = 700
 _LONGEST_FACTOR = 30  # as a logarithm; beyond it, x is measured against a typical value
 
 
-def describe(result: LogModel, *, steps: bool = False) -> Document:
-    s = result.summary
-    blocks: Document = [
-        *s.answers.words,
-        Paragraph(_meaning(result), lead=not s.answers.words),
-        Facts([("model", model_equation(result)), ("as a line", words.equations(s)[0][1])]),
+def describe(model: LogModel, *, steps: bool = False) -> Document:
+    s = model.summary
+    lines: Document = [
+        Facts([("model", model_equation(model)), ("as a line", words.equation_of(s, s.y_on_x))]),
         Paragraph("The numbers below are on the scale of that line; ln is the natural logarithm."),
-        *words.summaries(s),
-        *words.inference(s),
     ]
-    if steps:
-        from sdline.line.working import working
-
-        blocks += working(s)
-    return blocks
+    return words.answer(s, _meaning(model), lines, steps=steps)
 
 
 def _exp(power: float, digits: int) -> str:
@@ -58,7 +50,7 @@ def model_equation(model: LogModel) -> str:
     """With digits enough to reproduce the predictions."""
     s, x, y = model.summary, model.x, model.y
     if not y.logged:
-        return words.equations(s)[0][1]
+        return words.equation_of(s, s.y_on_x)
     ends = s.range_x or (s.mean_x - s.sd_x, s.mean_x + s.sd_x)
     digits = max(5, 5 - numbers.exponent(s.sd_y))
     if x.logged:
