@@ -213,7 +213,7 @@ def over_sample(
     """With a sample of these rows. Under precisions, its robust errors need them all again."""
     from sdline.line.robust.of_fit import errors_of_blocks
 
-    if summary.has_precisions and sample.sampled:
+    if summary.precision_weights and sample.sampled:
         return summary.over(sample, *errors_of_blocks(summary, blocks(), both_ways=True))
     return summary.over(sample)
 

@@ -92,7 +92,7 @@ class Prediction(Result):
         textbook = np.transpose(self.textbook_prediction_interval)
         found = (
             line.robust.around_height(*at),
-            around_new_case(line, *at, textbook, self.case.variance),
+            around_new_case(line, line.robust, *at, textbook, self.case.variance),
         )
         if np.ndim(self.value):
             return [np.stack(ends, axis=-1) for ends in found]

@@ -27,14 +27,17 @@ class ShownWithChecks(Result):
         return Combined((self, shape) if shape and shape.pairs_checked else (self,))
 
     def to_text(self, format: str = "text", *, steps: bool = False) -> str:
-        return Result.to_text(
-            self if format == "json" else self._with_checks(), format, steps=steps
-        )
+        shown = self if format == "json" else self._with_checks()
+        return Result.to_text(shown, format, steps=steps)
 
     def save_report(self, path: "str | PathLike[str]") -> None:
         self._with_checks().save_report(path)
 
     def _frame(self) -> tuple[Mapping[str, Any], Any]:
-        from sdline.line.robust.result import frame_columns
+        """One row, in which `robust` is spread over columns as it is in a table of groups."""
+        from sdline.line.robust.result import KEYS
 
-        return frame_columns(dict(self.quantities())), None
+        values = dict(self.quantities())
+        robust = values.pop("robust")
+        values |= {f"robust_{name}": robust and getattr(robust, name) for name in KEYS}
+        return {name: [value] for name, value in values.items()}, None

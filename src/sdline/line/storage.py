@@ -37,7 +37,7 @@ def dumps(summary: Summary) -> str:
         }
     if summary.weights:
         saved["weights"] = summary.weights._asdict()
-    header = {"format": FORMAT, "version": VERSION if summary.has_precisions else 1}
+    header = {"format": FORMAT, "version": VERSION if summary.precision_weights else 1}
     return json.dumps(header | plain(saved), indent=2, ensure_ascii=False) + "\n"
 
 

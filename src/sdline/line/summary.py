@@ -258,13 +258,8 @@ class Summary(ShownWithChecks):
         return Moments(n, mean_x, mean_y, zero, zero, sxx, sxy, syy, noise * sxx, noise * syy)
 
     @property
-    def has_precisions(self) -> bool:
-        """Whether the rows are weighted by precisions, as opposed to counts or not at all."""
-        return self.precision_weights is not None
-
-    @property
     def precision_weights(self) -> Weights | None:
-        """The `weights` if they are precisions, and otherwise None."""
+        """The `weights` if they are precisions, and None for counts or no weights."""
         return self.weights if self.weights and self.weights.precision else None
 
     @property

@@ -95,10 +95,6 @@ def beside(value: float | None, spread: float) -> str:
     return number(value, digits_for(value or 0, spread))
 
 
-def signed(value: float, digits: int = DIGITS) -> str:
-    return "+" * (value > 0) + number(value, digits)
-
-
 def correlation(r: float | None) -> str:
     """r or r², never rounded to 1 unless it is 1.
 

@@ -22,17 +22,10 @@ _MOST_DISTINCT = 20  # up to this many values, each has a strip of its own
 _NORMAL_EDGES = np.arange(-2.5, 3)
 
 
-def both_residuals(summary: Summary, limits: Limits | None) -> Figure:
-    return _side_by_side(summary, limits, _residuals)
-
-
-def graph_of_averages(summary: Summary, limits: Limits | None) -> Figure:
-    return _side_by_side(summary, limits, _strips)
-
-
-def _side_by_side(
+def side_by_side(
     summary: Summary, limits: Limits | None, fill: Callable[[Frame, bool], None]
 ) -> Figure:
+    """`fill` draws one panel, and is told whether that is the one for y on x."""
     if summary.r is None:
         raise SdlineError(f"{summary.name_y} is constant, so there is only one line to show.")
     scatter = points_of(summary)
@@ -47,12 +40,12 @@ def _ordered(vertical: bool, first: Any, second: Any) -> tuple[Any, Any]:
     return (first, second) if vertical else (second, first)
 
 
-def _residuals(frame: Frame, vertical: bool) -> None:
-    r, way = frame.summary.r or 0, "vertical" if vertical else "horizontal"
+def residuals(frame: Frame, vertical: bool) -> None:
+    way = "vertical" if vertical else "horizontal"
     heading = f"{way.title()} residuals"
     if frame.scatter is None:
         given, error = np.linspace(-2, 2, 9), frame.summary.rms_error / frame.summary.sd_y
-        starts, ends = r * given - error, r * given + error
+        starts, ends = frame.r * given - error, frame.r * given + error
         heading += f": ± one {name_of_spread(frame.summary.n, frame.summary.ddof)}"
     else:
         given, ends = _ordered(vertical, frame.z_x, frame.z_y)
@@ -61,7 +54,7 @@ def _residuals(frame: Frame, vertical: bool) -> None:
             some = np.random.default_rng(0).permutation(pool)[:_MOST_RESIDUALS]
             given, ends = given[some], ends[some]
             heading += f" of {len(some)} points"
-        starts = r * given
+        starts = frame.r * given
     frame.heading = (heading,)
     frame.cloud()
     tips = frame.at(*_ordered(vertical, given[:, None], np.column_stack([starts, ends])))
@@ -71,10 +64,10 @@ def _residuals(frame: Frame, vertical: bool) -> None:
     frame.averages()
 
 
-def _strips(frame: Frame, vertical: bool) -> None:
+def graph_of_averages(frame: Frame, vertical: bool) -> None:
     if frame.scatter is None:
         edges, given = _NORMAL_EDGES, _NORMAL_EDGES[1:] - 0.5
-        means, counts = (frame.summary.r or 0) * given, np.ones(len(given))
+        means, counts = frame.r * given, np.ones(len(given))
     else:
         columns = _ordered(vertical, frame.z_x, frame.z_y)
         edges, given, means, counts = _strip_means(*columns, frame.scatter.weights)

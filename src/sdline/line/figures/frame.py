@@ -91,6 +91,7 @@ class Frame(Panel):
         names_lines: bool = True,
     ) -> None:
         self.summary, self.limits, self.scatter = summary, limits, scatter or points_of(summary)
+        self.r = summary.r or 0.0
         self.units_x = Units.of(summary, "x", standard=standard)
         self.units_y = Units.of(summary, "y", standard=standard)
         names = self.name_x, self.name_y = one_line(summary.name_x), one_line(summary.name_y)
@@ -154,7 +155,7 @@ class Frame(Panel):
 
     def y_on_x(self, more: str = "") -> None:
         label = f"{self.name_y} on {self.name_x}{more}"
-        self.line((1, self.summary.r or 0), style.Y_ON_X, label, "y-on-x")
+        self.line((1, self.r), style.Y_ON_X, label, "y-on-x")
 
     def x_on_y(self, more: str = "") -> None:
         if (r := self.summary.r) is not None:
@@ -162,8 +163,8 @@ class Frame(Panel):
             self.line((abs(r), -1 if r < 0 else 1), style.X_ON_Y, label, "x-on-y")
 
     def sd_line(self, more: str = "") -> None:
-        if r := self.summary.r:
-            self.line((1, np.sign(r)), style.SD_LINE, f"SD line{more}", "sd-line")
+        if self.r:
+            self.line((1, np.sign(self.r)), style.SD_LINE, f"SD line{more}", "sd-line")
 
     def averages(self, label: str = "") -> None:
         self.dot(self.at(0, 0), label, style.INK, symbol="diamond", id="averages")

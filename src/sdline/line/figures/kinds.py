@@ -63,9 +63,9 @@ def figure(
         case "z":
             drawn = straight.z_scores(summary, limits, traced)
         case "averages":
-            drawn = directions.graph_of_averages(summary, limits)
+            drawn = directions.side_by_side(summary, limits, directions.graph_of_averages)
         case "directions":
-            drawn = directions.both_residuals(summary, limits)
+            drawn = directions.side_by_side(summary, limits, directions.residuals)
         case "wrong":
             drawn = straight.wrong_line(summary, limits)
         case "bands":

@@ -163,17 +163,14 @@ def bands(summary: Summary, limits: Limits | None) -> Figure:
     error = summary.residual_sd / (summary.sd_y or 1)
     quantile = distributions.t_critical(summary.level, summary.n - 2)
     variance = new_case(summary, z, summary.questions.given.get("new_precision")).variance
-    mean, case = (
-        np.array(formulas.around((summary.r or 0) * z, quantile, se))
-        for se in (
-            formulas.mean_se(error, leverage),
-            formulas.prediction_se(error, leverage, variance),
-        )
-    )
-    if summary.robust and summary.sd_y:
-        line, sd = (summary.r or 0) * z, summary.sd_y
-        mean = line + np.array(summary.robust.around_height(z, 0)) / sd
-        case = line + np.array(around_new_case(summary, z, 0, (case - line) * sd, variance)) / sd
+    line, sd = frame.r * z, summary.sd_y
+    mean_se = formulas.mean_se(error, leverage)
+    case_se = formulas.prediction_se(error, leverage, variance)
+    mean, case = (np.array(formulas.around(line, quantile, se)) for se in (mean_se, case_se))
+    if sd and (robust := summary.robust):
+        textbook = (case - line) * sd
+        mean = line + np.array(robust.around_height(z, 0)) / sd
+        case = line + np.array(around_new_case(summary, robust, z, 0, textbook, variance)) / sd
     frame.set_axes(frame.x, frame.units_y.axis(span(frame.z_y, case)))
     mean, case = frame.units_y.at(mean), frame.units_y.at(case)
     if frame.scatter is not None:
@@ -182,13 +179,11 @@ def bands(summary: Summary, limits: Limits | None) -> Figure:
     frame.band(x, mean, style.BLUE, 0.25, "confidence-band")
     frame.add(Line(x, case, style.Stroke(style.BLUE, 0.8, (4, 3))))
     frame.y_on_x()
-    upper, lower = (30, 12) if (summary.r or 0) >= 0 else (50, 68)
+    upper, lower = (30, 12) if frame.r >= 0 else (50, 68)
     frame.dot((x[upper], case[1, upper]), "band for one new case", style.BLUE, 3.5)
     frame.dot((x[lower], mean[0, lower]), "band for the average", style.BLUE, 3.5)
-    title = (
-        f"{numbers.percent(summary.level, 6)} {'robust' if summary.robust else 'textbook'} bands"
-    )
-    return Figure([frame], f"{title}: {frame.facts()}")
+    level, kind = numbers.percent(summary.level, 6), "robust" if summary.robust else "textbook"
+    return Figure([frame], f"{level} {kind} bands: {frame.facts()}")
 
 
 def _cases(prediction: Prediction) -> list[_Case]:
@@ -214,7 +209,7 @@ def _cases(prediction: Prediction) -> list[_Case]:
 
 def _trace(frame: Frame, case: _Case, label: str) -> None:
     """From the given value's axis to the line, and on to the other axis."""
-    x, y = frame.at(*case.on(frame.summary.r or 0))
+    x, y = frame.at(*case.on(frame.r))
     color = style.BLUE if case.target == "y" else style.VERMILION
     if label:
         guide = style.GUIDE._replace(color=color)

@@ -43,7 +43,7 @@ def residual_plot(summary: Summary, limits: Limits | None, shape: Shape | None) 
     )
     frame.cloud()
     frame.level(0, style.Stroke(style.BLUE, 1.6), id="y-on-x")
-    ring_flagged(frame, shape, tilt=summary.r or 0)
+    ring_flagged(frame, shape, tilt=frame.r)
     found = [_PATTERNS[finding.kind] for finding in shape.findings]
     verdict = f": flagged for {', '.join(found)}" if found else ": nothing flagged"
     title = "Residuals" + " (from a sample)" * frame.scatter.sampled

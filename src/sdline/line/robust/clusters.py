@@ -53,7 +53,7 @@ def _sums(
 ) -> tuple[Floats, list[Any]]:
     """As `cr2_forms` takes them, in the units of `Standardized`, and each cluster's label."""
     places: dict[Any, int] = {}
-    powers = 3 if summary.has_precisions else 1
+    powers = 3 if summary.precision_weights else 1
     sums = np.zeros((powers, len(PRODUCTS), 0))
     for block, labels in labelled:
         slots, in_slots = _slots(name, labels)

@@ -45,7 +45,7 @@ class Errors(NamedTuple):
     @classmethod
     def joined(cls, parts: list["Errors"]) -> "Errors":
         """Those of several sets of groups, end to end."""
-        return cls._make([*map(np.concatenate, zip(*(p[:-1] for p in parts), strict=True)), None])
+        return cls(*map(np.concatenate, zip(*(part[:-1] for part in parts), strict=True)))
 
     @classmethod
     def unknown(cls, groups: int) -> "Errors":
@@ -56,7 +56,7 @@ class Errors(NamedTuple):
 
     def only(self, known: Any) -> "Errors":
         """With NaN for the other groups."""
-        return Errors._make([*(np.where(known, each, np.nan) for each in self[:-1]), None])
+        return Errors(*(np.where(known, each, np.nan) for each in self[:-1]))
 
 
 @np.errstate(all="ignore")

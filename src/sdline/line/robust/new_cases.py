@@ -23,15 +23,13 @@ _FAR_LESS_SURE = 2
 
 @np.errstate(all="ignore")
 def around_new_case(
-    summary: Summary, z_x: Any, height: Any, textbook: Any, variance: Any
+    summary: Summary, robust: Robust, z_x: Any, height: Any, textbook: Any, variance: Any
 ) -> tuple[Any, Any]:
     """The `textbook` ends at `z_x`, or wider ones. They hold the interval for the mean.
 
     `variance` is the case's, as a multiple of that of a row of average precision.
     """
-    robust, shape, (low, high) = summary.robust, summary.checked_shape, textbook
-    if robust is None:
-        return low, high
+    shape, (low, high) = summary.checked_shape, textbook
     of_mean = robust.around_height(z_x, height)
     if shape and shape.fan:
         spread, df = spread_in_strips(summary, z_x)

@@ -146,13 +146,6 @@ class Robust:
         return f"Robust({', '.join(f'{name}={getattr(self, name)!r}' for name in KEYS)})"
 
 
-def frame_columns(quantities: dict[str, Any]) -> dict[str, list[Any]]:
-    """One row, in which `robust` is spread over columns as it is in a table of groups."""
-    robust = quantities.pop("robust")
-    spread = {f"robust_{name}": robust and getattr(robust, name) for name in KEYS}
-    return {name: [value] for name, value in (quantities | spread).items()}
-
-
 def _defined(value: Any) -> Any:
     return value if np.ndim(value) else plain(value)
 

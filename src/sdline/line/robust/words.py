@@ -41,14 +41,11 @@ def unless_independent() -> str:
 
 def allowance(s: Summary) -> str:
     if s.robust is None:
-        if s.cloud is not None and s.moments is None:  # points that were typed into `solve`
+        if s.cloud is None:
+            return f"Without the points, the intervals {ASSUMED}."
+        if s.moments is None:  # points that were typed into `solve`
             return f"The intervals {ASSUMED}."
-        why = (
-            "Without the points,"
-            if s.cloud is None
-            else "The columns have changed since the fit, so"
-        )
-        return f"{why} the intervals {ASSUMED}."
+        return f"The columns have changed since the fit, so the intervals {ASSUMED}."
     if clusters := s.robust.errors.clusters:
         return (
             f"The intervals allow for rows with the same {clusters.name} being alike, and for "

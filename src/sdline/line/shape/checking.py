@@ -13,7 +13,7 @@ from sdline.core.errors import SdlineError
 from sdline.core.moments import Moments
 from sdline.core.row_numbers import ROWS_PER_FILE
 from sdline.line.defaults import FEWEST_PAIRS
-from sdline.line.robust.dependence import looks_like_years
+from sdline.line.robust.dependence import is_calendar
 from sdline.line.sampling import SAMPLE_ROWS, Floats, Scatter, scatter_of
 from sdline.line.shape import far_points
 from sdline.line.shape.far_points import Mask
@@ -160,7 +160,7 @@ class _Checks:
     def trends(self, excluded: Mask) -> tuple[Curve | None, Fan | None, Floats | float]:
         counts = self.counts * ~excluded
         s = self.summary
-        timed = not s.independent and (s.dates_x or looks_like_years(s.mean_x, s.sd_x))
+        timed = not s.independent and is_calendar(s.estimates, s.dates_x)
         curve = find_curve(lambda degree: self.fit(counts, degree), self.x if timed else None)
         found = find_fan(self.x, self.fit_of(curve, counts))
         if found is None:
