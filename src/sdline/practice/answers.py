@@ -81,16 +81,16 @@ def is_line(part: Part) -> bool:
 
 def answers(problem: Problem) -> tuple[Answer, ...]:
     done: list[Answer] = []
-    shown: tuple[Step, ...] = ()
+    earlier: tuple[Step, ...] = ()
     for part in problem.parts:
         if isinstance(part, Discussion | Choice):
             done.append(Answer(part, problem.scene.course))
             continue
         solution = solved(problem, part)
-        so_far = distinct([*shown, *solution.steps])
-        new = solution.steps if isinstance(part, Doubt) else so_far[len(shown) :]
+        so_far = distinct([*earlier, *solution.steps])
+        new = solution.steps if isinstance(part, Doubt) else so_far[len(earlier) :]
         done.append(Answer(part, problem.scene.course, solution, new))
-        shown = so_far
+        earlier = so_far
     return tuple(done)
 
 
@@ -143,12 +143,11 @@ def explained(answer: Answer, steps: Sequence[Step]) -> Document:
         return [Paragraph(f"Answer: {part.right[1].removesuffix('.')}. {part.hint}")]
     assert solution is not None
     blocks: Document = []
-    if solution.sample is not None and any(
-        "sum_yy" in step.inputs or "sum_xy" in step.inputs for step in steps
-    ):
-        blocks.append(solution.sample.table_of_sums())
-    if solution.sample is not None and any(step.quantity == "sum_zz" for step in steps):
-        blocks.append(solution.sample.table_of_z_scores(solution.values))
+    if (sample := solution.sample) is not None:
+        if any("sum_yy" in step.inputs or "sum_xy" in step.inputs for step in steps):
+            blocks.append(sample.table_of_sums())
+        if any(step.quantity == "sum_zz" for step in steps):
+            blocks.append(sample.table_of_z_scores(solution.values))
     for step in working(steps, solution.values, solution.labels, solution.style).steps:
         repeats_prompt = len(steps) == 1 and isinstance(part, Question)
         blocks.append(Paragraph(step.reason if repeats_prompt else f"{step.title}. {step.reason}"))

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sdline.core import formulas, validation
+from sdline.core.columns import Floats
 from sdline.core.errors import SdlineError
 from sdline.core.percentages import as_number
 from sdline.line.summary import Summary
-from sdline.practice.shapes import Floats
 
 _MIRRORED_ROUNDS = 60
 _MOST_ROUNDS = 20_000

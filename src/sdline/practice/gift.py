@@ -17,7 +17,7 @@ from sdline.views.formats.text import printable
 _SPECIAL = re.compile(r"[\\~=#{}:]")
 _SUBSCRIPTED = re.compile(r"\b([sSσz]|b(?=[xy]{2}))([xy]{1,2})(?![a-z])")
 _DIGITS = 3
-_TABLE_ERROR = 1.0  # percentage points: what a printed normal table can be out by
+_TABLE_ERROR = 1  # percentage points: what a printed normal table can be out by
 
 
 def category(title: str, version: str) -> str:
@@ -68,11 +68,8 @@ def _numerical(part: Question, answer: Answer) -> tuple[str, str, str]:
     assert answer.value is not None
     value = answer.value * (100 if part.find.startswith("share_") else 1)
     if part.find.startswith("share_") or "percentile" in part.find:
-        return (
-            _plain(value, 2),
-            _plain(_TABLE_ERROR, 0),
-            "Give a number from 0 to 100, right to within 1.",
-        )
+        how = f"Give a number from 0 to 100, right to within {_TABLE_ERROR}."
+        return _plain(value, 2), str(_TABLE_ERROR), how
     if part.find == "n":
         return _plain(value, 0), "0", ""
     # Three digits of a value far from 0 beside its SD would not tell the three lines apart.

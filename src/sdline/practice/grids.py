@@ -52,16 +52,12 @@ def _pieces(table: Table) -> tuple[list[Table], float]:
     return pieces, size
 
 
-def _html(grid: Document) -> str:
-    *opening, table = grid
-    assert isinstance(table, Table)
+def _html(opening: Document, table: Table) -> str:
     pieces, size = _pieces(table)
     return html.page("Answers", html.lay_out([*opening, *pieces]), _STYLE % size).rstrip()
 
 
-def _latex(grid: Document) -> str:
-    *opening, table = grid
-    assert isinstance(table, Table)
+def _latex(opening: Document, table: Table) -> str:
     pieces, size = _pieces(table)
     names = "".join(row[0] for row in table.rows)
     chunks = [

@@ -1,11 +1,11 @@
 """A problem as it is set. It holds no answers: those come from the solver, in `answers`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from random import Random
 from string import ascii_lowercase, ascii_uppercase
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, TypeVar
 
 from sdline.core.courses import Course
 from sdline.practice.scenes import Scene, shown
@@ -13,7 +13,7 @@ from sdline.solver.editing import NO_CHANGES, Changes
 from sdline.views.document import Document, Facts, Paragraph, Table
 
 MADE_UP = "The settings and numbers are made up."
-LETTERS = ascii_uppercase
+T = TypeVar("T")
 _WORDS = ("prompt", "remark", "model_answer", "options", "hint")  # the fields that a learner reads
 
 Givens: TypeAlias = Mapping[str, Fraction | int | str | tuple[str, ...]]
@@ -70,7 +70,7 @@ class Choice:
         return next(row for row in self.lettered() if not self.options[row[1]])
 
     def lettered(self) -> list[tuple[str, str]]:
-        return [*zip(LETTERS, self.options, strict=False)]
+        return [*zip(ascii_uppercase, self.options, strict=False)]
 
 
 Part: TypeAlias = Question | Doubt | Discussion | Choice
@@ -106,13 +106,10 @@ class Problem:
                 return {say(option): say(slip) for option, slip in value.items()}
             return say(value) if isinstance(value, str) else tuple(map(reworded, value))
 
-        parts = (
-            replace(
-                part,
-                **{name: reworded(getattr(part, name)) for name in _WORDS if hasattr(part, name)},
-            )
-            for part in self.parts
-        )
+        parts = []
+        for part in self.parts:
+            words = {name: reworded(getattr(part, name)) for name in _WORDS if hasattr(part, name)}
+            parts.append(replace(part, **words))
         return replace(self, facts=say(self.facts), table=reworded(self.table), parts=tuple(parts))
 
     def statement(self) -> Document:
@@ -131,24 +128,23 @@ class Problem:
     def asked(self, *, lead: bool = False) -> list[Document]:
         """Each part, with any options."""
         return [
-            [Paragraph(f"{letter(at)} {part.prompt}", lead)]
+            [Paragraph(f"({label}) {part.prompt}", lead)]
             + ([Facts(part.lettered())] if isinstance(part, Choice) else [])
-            for at, part in enumerate(self.parts)
+            for label, part in labelled(self.parts)
         ]
 
 
 def prompt_of(part: Part) -> dict[str, Any]:
-    return {"prompt": part.prompt} | (
-        {"choices": [*part.options]} if isinstance(part, Choice) else {}
-    )
+    choices = {"choices": [*part.options]} if isinstance(part, Choice) else {}
+    return {"prompt": part.prompt, **choices}
 
 
 def shuffled(options: Options, rng: Random) -> Options:
     return dict(rng.sample([*options.items()], len(options)))
 
 
-def letter(at: int) -> str:
-    return f"({ascii_lowercase[at]})"
+def labelled(parts: Iterable[T]) -> Iterator[tuple[str, T]]:
+    return zip(ascii_lowercase, parts, strict=False)
 
 
 def variables(scene: Scene) -> str:
@@ -188,11 +184,6 @@ def with_x(scene: Scene, x: Fraction) -> str:
     return f"{setting.one} whose {setting.x.name} is {setting.x.amount(x)}"
 
 
-def with_y(scene: Scene, y: Fraction) -> str:
-    setting = scene.setting
-    return f"{setting.one} whose {setting.y.name} is {setting.y.amount(y)}"
-
-
 def with_both(scene: Scene, x: Fraction, y: Fraction) -> str:
     measure = scene.setting.y
     return f"{with_x(scene, x)} and whose {measure.name} is {measure.amount(y)}"
@@ -204,7 +195,8 @@ def predict_y(scene: Scene, x: Fraction, givens: Givens, remark: str = "") -> Qu
 
 
 def predict_x(scene: Scene, y: Fraction, givens: Givens, remark: str = "") -> Question:
-    prompt = f"Estimate the {scene.setting.x.name} for {with_y(scene, y)}."
+    s = scene.setting
+    prompt = f"Estimate the {s.x.name} for {s.one} whose {s.y.name} is {s.y.amount(y)}."
     return Question(prompt, "predicted_x", {**givens, "y": y}, remark)
 
 

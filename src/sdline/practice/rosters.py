@@ -17,6 +17,7 @@ _HEADINGS = {  # in lower case, with only their letters
     "whole": re.compile(f"{_WHO}?s?(?:full)?names?(?:of(?:the)?{_WHO})?(?:lastfirst)?"),
     "who": re.compile(f"{_WHO}s?"),
 }
+_NAME_COLUMNS = ("first last", "whole last", "whole", "who", "first", "last")  # the best first
 _NOT_A_LEARNER = re.compile(  # the last three are rows that Canvas adds
     r"(?i)\W*((class|overall|group) )?(total|average|mean|median)?\W*"
     r"|points possible|student, test|test student"
@@ -73,14 +74,7 @@ def _under_headings(rows: list[list[str]]) -> list[str] | None:
             for column, heading in reversed([*enumerate(headings)])
             if pattern.fullmatch(heading)
         }
-        for parts in (
-            ("first", "last"),
-            ("whole", "last"),
-            ("whole",),
-            ("who",),
-            ("first",),
-            ("last",),
-        ):
+        for parts in map(str.split, _NAME_COLUMNS):
             if set(parts) <= found.keys():
                 below = (r for r in rows[at + 1 :] if r != row)
                 names = [" ".join(r[found[p]] for p in parts if found[p] < len(r)) for r in below]

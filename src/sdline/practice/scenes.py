@@ -7,7 +7,7 @@ from random import Random
 from typing import Self
 
 from sdline.core import formulas
-from sdline.core.courses import NO_COURSE, Course
+from sdline.core.courses import Course
 
 _SIGNIFICANT = 10  # more digits than any hand-friendly number has
 
@@ -103,10 +103,10 @@ class Scene:
     mean_y: Fraction
     sd_y: Fraction
     r: Fraction
-    course: Course = NO_COURSE
+    course: Course
 
     @classmethod
-    def draw(cls, setting: Setting, rng: Random, course: Course = NO_COURSE) -> Self:
+    def draw(cls, setting: Setting, rng: Random, course: Course) -> Self:
         """Numbers whose slopes and intercept are short enough to work by hand."""
         while True:
             scene = cls(

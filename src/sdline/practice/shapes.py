@@ -10,11 +10,10 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
 from sdline.core import formulas
+from sdline.core.columns import Floats
 
-Floats: TypeAlias = NDArray[np.float64]
 Draw: TypeAlias = Callable[[Generator, int, float], tuple[Floats, Floats]]
 
 _HALF_RANGE = math.sqrt(3)  # of a uniform variable whose SD is 1

@@ -18,7 +18,7 @@ from sdline.practice import gift, grids
 from sdline.practice.answers import Answer, answers, brief, explained
 from sdline.practice.kinds import Kind, choose
 from sdline.practice.pages import WRITERS, Item, Page, articles
-from sdline.practice.problems import MADE_UP, Discussion, Problem, letter
+from sdline.practice.problems import MADE_UP, Discussion, Problem, labelled
 from sdline.practice.rosters import names_of
 from sdline.practice.scenes import Setting
 from sdline.practice.seeds import settle_seed
@@ -118,9 +118,9 @@ class Worksheet(_ProblemSet):
         rows = []
         for (name, version), solved in zip(self._handed_out(), cycle(self.key.answers)):
             cells = {
-                f"{number}{letter(at)[1]}": brief(answer, bare=True)
+                f"{number}{label}": brief(answer, bare=True)
                 for number, parts in enumerate(solved, 1)
-                for at, answer in enumerate(parts)
+                for label, answer in labelled(parts)
                 if not isinstance(answer.part, Discussion)
             }
             rows.append(({"name": name} if self.names else {}) | {"version": version.label} | cells)
@@ -136,15 +136,10 @@ class Worksheet(_ProblemSet):
         return self.key._gift()
 
     def _frame(self) -> tuple[dict[str, list[Any]], None]:
-        return _columns(
-            place
-            | {
-                "text": lay_out(
-                    [*chain(each.statement(), each.listed_points(), *each.asked())], "text"
-                )
-            }
-            for place, each in self._placed()
-        )
+        def text(each: Problem) -> str:
+            return lay_out([*chain(each.statement(), each.listed_points(), *each.asked())], "text")
+
+        return _columns(place | {"text": text(each)} for place, each in self._placed())
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -166,7 +161,7 @@ class Key(_ProblemSet):
             for number, (problem, parts) in enumerate(
                 zip(version.problems, solved, strict=True), 1
             ):
-                briefs = (f"{letter(at)} {brief(answer)}" for at, answer in enumerate(parts))
+                briefs = (f"({label}) {brief(answer)}" for label, answer in labelled(parts))
                 in_brief.append((f"Problem {number}", "; ".join(briefs)))
                 working = [
                     asked + explained(answer, answer.new_steps)
@@ -185,16 +180,14 @@ class Key(_ProblemSet):
             version, number, kind = place.values()
             if number == 1:
                 yield gift.category(self.title, version)
-            for at, answer in enumerate(parts):
-                yield from gift.questions(
-                    f"{version}{number:02}{letter(at)} {kind}", problem, answer
-                )
+            for label, answer in labelled(parts):
+                yield from gift.questions(f"{version}{number:02}({label}) {kind}", problem, answer)
 
     def _frame(self) -> tuple[dict[str, list[Any]], None]:
         return _columns(
-            place | {"part": letter(at)[1]} | answer.row()
+            place | {"part": label} | answer.row()
             for (place, _), parts in zip(self._placed(), chain(*self.answers), strict=True)
-            for at, answer in enumerate(parts)
+            for label, answer in labelled(parts)
         )
 
 
@@ -223,7 +216,9 @@ class AnswerGrid(Result):
     def to_text(self, format: str = "markdown", *, steps: bool = False) -> str:
         """As "markdown", "text" or "json", or a landscape document in "html" or "latex"."""
         if format in grids.WRITERS:
-            return grids.WRITERS[format](self.describe())
+            *opening, table = self.describe()
+            assert isinstance(table, Table)
+            return grids.WRITERS[format](opening, table)
         return Result.to_text(self, format)
 
     def _repr_html_(self) -> str:
@@ -281,6 +276,11 @@ def worksheet(
     plan = _deal_kinds(named or choose(slots), count, rng, [choose([slot]) for slot in slots])
     settings = _deal_settings(plan, rng)
     written: set[tuple[object, ...]] = set()
+    drawn = [
+        tuple(_write(*pair, chosen, rng, written) for pair in zip(plan, settings, strict=True))
+        for _ in range(versions)
+    ]
+    labels = map(_label, range(versions)) if versions > 1 else [""]
     return Worksheet(
         title=title,
         seed=seed,
@@ -288,15 +288,7 @@ def worksheet(
         names=learners,
         findings=findings,
         kinds=tuple(kind.name for kind in plan),
-        versions=tuple(
-            Version(
-                _label(at) if versions > 1 else "",
-                tuple(
-                    _write(*pair, chosen, rng, written) for pair in zip(plan, settings, strict=True)
-                ),
-            )
-            for at in range(versions)
-        ),
+        versions=tuple(map(Version, labels, drawn)),
     )
 
 
@@ -329,12 +321,8 @@ def _write(
     """A problem unlike those `written` so far, for as long as the setting has new numbers."""
     for _ in range(_TRIES_FOR_NEW_NUMBERS):
         problem = kind.problem(setting, rng, course)
-        wording = (
-            problem.text,
-            problem.table,
-            problem.points,
-            *(part.prompt for part in problem.parts),
-        )
+        prompts = (part.prompt for part in problem.parts)
+        wording = (problem.text, problem.table, problem.points, *prompts)
         if wording not in written:
             break
     written.add(wording)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sdline.core import formulas, validation
+from sdline.core.columns import Floats
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.options import option
@@ -16,7 +17,7 @@ from sdline.line.defaults import LABELS
 from sdline.line.summary import Summary
 from sdline.practice.bounds import Bounds, checked, confined, rounded_within
 from sdline.practice.seeds import settle_seed
-from sdline.practice.shapes import SHAPES, Floats
+from sdline.practice.shapes import SHAPES
 from sdline.views.csv_output import csv_text
 from sdline.views.document import Document, Paragraph
 from sdline.views.result import Result
@@ -152,14 +153,7 @@ def simulate(
     x, y = target.mean_x + target.sd_x * z_x, target.mean_y + target.sd_y * z_y
     if bounded:
         x, y = confined(x, y, (bounds_x, bounds_y), target)
-    cloud = Simulation(
-        x=x,
-        y=y,
-        target=target,
-        shape=shape,
-        population=population,
-        seed=seed,
-    )
+    cloud = Simulation(x=x, y=y, target=target, shape=shape, population=population, seed=seed)
     return cloud if decimals is None else _rounded(cloud, decimals, (bounds_x, bounds_y))
 
 

@@ -12,13 +12,13 @@ from sdline.practice import scatterplots
 from sdline.practice.answers import Answer, answers, explained, hints, is_line, solved
 from sdline.practice.kinds import choose
 from sdline.practice.problems import (
-    LETTERS,
     MADE_UP,
     Choice,
     Discussion,
     Doubt,
     Problem,
     Question,
+    labelled,
     shuffled,
 )
 from sdline.practice.seeds import settle_seed
@@ -88,7 +88,7 @@ class PracticeProblem(Result):
             for spelling in (letter, option, option.replace("−", "-"))
         }
         if typed.casefold() not in known:
-            last = LETTERS[len(asked.options) - 1]
+            last, _ = asked.lettered()[-1]
             raise SdlineError(f"Choose one of the answers, A to {last}.", about="answer")
         slip = asked.options[known[typed.casefold()]]
         return Mark(name="choice", answer=typed, correct=not slip, message=slip)
@@ -142,13 +142,13 @@ def practice_problem(
     problem = replace(problem, parts=tuple(_to_mark(answer, rng) for answer in worked))
     parts = (
         PracticePart(
-            label=label.lower(),
+            label=label,
             prompt=part.prompt,
             choices=tuple(part.options) if isinstance(part, Choice) else (),
             hints=hints(answer),
             worked=explained(answer, answer.own_steps),
         )
-        for label, part, answer in zip(LETTERS, problem.parts, worked, strict=False)
+        for (label, part), answer in zip(labelled(problem.parts), worked, strict=True)
     )
     return PracticeProblem(seed=seed, kind=picked.name, parts=tuple(parts), _problem=problem)
 

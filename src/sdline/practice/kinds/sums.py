@@ -72,16 +72,12 @@ def raw_sums(scene: Scene, rng: Random) -> Problem:
 def missing_n(scene: Scene, rng: Random) -> Problem:
     sums = _centred_sums(scene, rng.choice((10, 15, 20, 25, 30, 40)) + scene.course.ddof)
     told = {name: sums[name] for name in ("sxx", "sxy")}
-    givens: Givens = {
-        **scene.givens("r sd_y"),
-        **told,
-        **({} if scene.course.ddof else {"ddof": 0}),
-    }
+    divisor = {} if scene.course.ddof else {"ddof": 0}
+    givens: Givens = {**scene.givens("r sd_y"), **told, **divisor}
     sxx, sxy = (f"{scene.symbol(name)} = {shown(value)}" for name, value in told.items())
     return Problem(
         scene,
-        f"{ask.variables(scene)} The notes show r = {shown(scene.r)}, "
-        f"{sxx} and {sxy}. "
+        f"{ask.variables(scene)} The notes show r = {shown(scene.r)}, {sxx} and {sxy}. "
         f"The SD of y is {scene.setting.y.amount(scene.sd_y)}. {scene.divisor}",
         (
             Question(f"Find {scene.symbol('syy')}.", "syy", givens),
