@@ -63,7 +63,7 @@ def sentence(summary: Summary) -> str:
     if s.n is None or s.t is None or s.p is None or s.slope_se is None or s.slope_ci is None:
         b = numbers.fixed(s.slope, places_for(s.slope))
         return f"{opening}, the slope was b = {b}, {fit}."
-    led: Any = s.robust or s
+    reported: Any = s.robust or s
     df, method = s.n - 2, ""
     if s.robust:
         df = round(s.robust.df, 2)
@@ -73,6 +73,6 @@ def sentence(summary: Summary) -> str:
             method = (
                 f" (CR2 SE and Satterthwaite df, {clusters.count:,} clusters by {clusters.name})"
             )
-    test = f"t({df:.15g}) = {numbers.fixed(led.t, 2)}, {p_value(led.p)}{method}"
-    estimate = slope(s.slope, led.slope_se, led.slope_ci, s.level)
+    test = f"t({df:.15g}) = {numbers.fixed(reported.t, 2)}, {p_value(reported.p)}{method}"
+    estimate = slope(s.slope, reported.slope_se, reported.slope_ci, s.level)
     return f"{opening}, the slope was {estimate}, {test}, {fit}."

@@ -43,13 +43,13 @@ def _one(p: Prediction) -> Document:
 def intervals(p: Prediction, centre: str, written: Callable[[Any], str]) -> Document:
     """`written` gives the text of an interval's ends."""
     level, rows = numbers.percent(p.summary.level, 6), []
-    for subject, led, textbook in (
+    for subject, reported, textbook in (
         (f"the {centre}", p.robust_mean_ci or p.mean_ci, p.mean_ci),
         ("one new case", p.prediction_interval, p.textbook_prediction_interval),
     ):
-        matters = differ(np.subtract(led, p.value), np.subtract(textbook, p.value))
+        matters = differ(np.subtract(reported, p.value), np.subtract(textbook, p.value))
         beside = f" (textbook: {written(textbook)})" * matters
-        rows.append((f"{level} interval for {subject}", written(led) + beside))
+        rows.append((f"{level} interval for {subject}", written(reported) + beside))
     return [Facts(rows), *assumption(p)]
 
 

@@ -132,15 +132,15 @@ def inference(s: Summary) -> Document:
 
     if s.residual_sd is None or s.n is None:
         return []
-    led, robust = s.robust or s, s.robust
+    reported, robust = s.robust or s, s.robust
     intercept_se = robust.height_error(-s.mean_x / s.sd_x)[0] if robust else s.intercept_se
     estimates = {
-        "slope_ci": ("slope", _estimate(s.slope, s.slope_se), number(led.slope_se)),
+        "slope_ci": ("slope", _estimate(s.slope, s.slope_se), number(reported.slope_se)),
         "intercept_ci": ("intercept", _estimate(s.intercept, s.intercept_se), number(intercept_se)),
         "r_ci": ("r", numbers.correlation(s.r), ""),
         "sd_line_slope_ci": ("SD line's slope", number(s.sd_line.slope), ""),
     }
-    both = {name: (getattr(led, name), getattr(s, name)) for name in estimates}
+    both = {name: (getattr(reported, name), getattr(s, name)) for name in estimates}
     shown = 1 + (differ(*both["slope_ci"]) or any(differ(*pair, 2) for pair in both.values()))
     header = ("", "estimate", "SE", f"{numbers.percent(s.level, 6)} interval", "textbook's")
     rows = [
@@ -154,9 +154,10 @@ def inference(s: Summary) -> Document:
         sigma = weights.quantities(s.residual_sd)["sigma"]
         test += f" (sigma, at a precision of 1, is {number(sigma)})"
     test += "."
-    if led.t is not None:
+    if reported.t is not None:
         df = f"{round(robust.df if robust else s.n - 2, 1):,}".removesuffix(".0")
-        test += f" Slope against 0: t = {number(led.t)} on {df} df, {numbers.p_value(led.p)}"
+        t, p = number(reported.t), numbers.p_value(reported.p)
+        test += f" Slope against 0: t = {t} on {df} df, {p}"
         if differ(*both["slope_ci"]):
             test += f" (textbook: t = {number(s.t)}, {numbers.p_value(s.p)})"
         test += f". {allowance(s)}"

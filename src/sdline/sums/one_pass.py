@@ -40,9 +40,9 @@ def one_pass_moments(block: Block) -> SampleMoments | None:
     if origin is None:
         return None
     each = in_threads(lambda span: add_up(block, span, *origin), spans)
-    found = list(zip(*each, strict=True))
-    n, sums = int(sum(found[0])), tuple(np.array(found[1:6]).sum(axis=1).tolist())
-    ends_x, ends_y = (min(found[6]), max(found[7])), (min(found[8]), max(found[9]))
+    counts, *parts, low_x, high_x, low_y, high_y = zip(*each, strict=True)
+    n, sums = int(sum(counts)), tuple(np.array(parts).sum(axis=1).tolist())
+    ends_x, ends_y = (min(low_x), max(high_x)), (min(low_y), max(high_y))
     for values, (low, high) in ((block.x.values, ends_x), (block.y.values, ends_y)):
         if values.dtype.kind == "u" and high >= WHOLE_FLOATS:
             return None

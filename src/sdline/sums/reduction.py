@@ -90,7 +90,7 @@ def _reduce_close_fit(block: Block, rough: SampleMoments) -> SampleMoments | Non
     intercept = formulas.intercept(slope, m.mean_x, m.mean_y)
     line = np.array([slope]), np.array([intercept])
     left = one_pass_moments(with_residuals(block, *line, None, acceleration.for_one_sample()))
-    if not (left and left.moments and _spread_is_precise(left.moments, *left[2:4])):
+    if not (left and left.moments and _spread_is_precise(left.moments, left.range_x, left.range_y)):
         return None
     if not keeps_residuals(left.moments, slope, intercept):
         return None

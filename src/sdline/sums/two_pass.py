@@ -35,9 +35,8 @@ class SampleMoments(NamedTuple):
 
     def merge(self, other: "SampleMoments") -> "SampleMoments":
         a, b = self.moments, other.moments
-        x, y = (
-            (min(p[0], q[0]), max(p[1], q[1])) for p, q in zip(self[2:4], other[2:4], strict=True)
-        )
+        ranges = (self.range_x, other.range_x), (self.range_y, other.range_y)
+        x, y = ((min(p[0], q[0]), max(p[1], q[1])) for p, q in ranges)
         moments = a.exact().merge(b.exact()) if a and b else a or b
         return SampleMoments(moments, self.dropped + other.dropped, x, y, self.rows + other.rows)
 

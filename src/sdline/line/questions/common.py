@@ -1,4 +1,4 @@
-"""What the further answers share: their inputs, and intervals that need not be bounded."""
+"""What the further answers share: their inputs, their working, and unbounded intervals."""
 
 from __future__ import annotations
 
@@ -8,11 +8,8 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sdline.core import validation
-from sdline.core.errors import SdlineError
 from sdline.core.moments import Interval
-from sdline.core.options import option
 from sdline.core.typed import parse_number
-from sdline.line.robust.row_sums import EXACT_LINE
 from sdline.line.robust.words import differ
 from sdline.relations.calculation import Calculation
 from sdline.relations.style import PLAIN
@@ -70,9 +67,11 @@ class ConfidenceSet(NamedTuple):
 
 def interval_phrase(level: float, textbook: ConfidenceSet, robust: ConfidenceSet | None) -> str:
     """The robust interval where there is one, with the textbook's where that differs."""
-    led = robust or textbook
-    phrase = f"{numbers.percent(level, 6)} interval {led}"
-    if differ(led.bounded, textbook.bounded) or bool(led.bounded) != bool(textbook.bounded):
+    reported = robust or textbook
+    phrase = f"{numbers.percent(level, 6)} interval {reported}"
+    if differ(reported.bounded, textbook.bounded) or bool(reported.bounded) != bool(
+        textbook.bounded
+    ):
         phrase += f"; textbook: {textbook}"
     return phrase
 
@@ -109,14 +108,3 @@ def steps_of(work: Calculation) -> list[WorkedStep]:
         WorkedStep(step.title, [*map(in_symbols, step.equations)], step.reason)
         for step in work.working().steps
     ]
-
-
-def require_scatter(s: Summary, parameter: str) -> None:
-    if not s.residual_sd or s.estimates.rms_ratio <= EXACT_LINE:
-        cause = "The points lie exactly on the line, which leaves no scatter to judge by."
-        if s.residual_sd is None:
-            cause = "Give n." if s.n is None else f"n is {s.n}."
-        raise SdlineError(
-            f"{option(parameter)} needs 3 or more pairs, with some scatter. {cause}",
-            about="n" if s.n is None else parameter,
-        )

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 from sdline.core import distributions, formulas
 from sdline.core.errors import SdlineError
 from sdline.core.formulas import sqrt
+from sdline.core.options import option
 from sdline.line.questions import Answers
-from sdline.line.questions.common import calculation_for, require_scatter, steps_of, typed_number
+from sdline.line.questions.common import calculation_for, steps_of, typed_number
+from sdline.line.robust.row_sums import EXACT_LINE
 from sdline.line.robust.words import verdict_of
 from sdline.relations.calculation import q
 from sdline.views import numbers
@@ -27,7 +29,7 @@ def slope_tests(s: Summary, test_slope: Any, tail: str | None) -> Answers:
     if tail not in (None, "both", *_SIDES):
         raise SdlineError.unknown("tail", tail, (*_SIDES, "both"))
     asks_for_r, tail = tail is not None, None if tail == "both" else tail
-    require_scatter(s, "tail" if test_slope is None else "test_slope")
+    _require_scatter(s, "tail" if test_slope is None else "test_slope")
     value = 0.0 if test_slope is None else typed_number("test_slope", test_slope)
     work = calculation_for(s, tested=value, sd_line_slope=s.sd_line_slope, rms_error=s.rms_error)
     df, robust, slope_se = (s.n or 0) - 2, s.robust, s.slope_se or 0
@@ -42,10 +44,11 @@ def slope_tests(s: Summary, test_slope: Any, tail: str | None) -> Answers:
         work.step(
             "Test the SD line's slope", "The test compares sd_y / sd_x with the value's size."
         )
+        sign = 1 if s.slope > 0 else -1
         work.find("ratio", abs(q.sd_line_slope / q.tested))
-        gap = work.find("gap", (q.ratio - 1 / q.ratio) / 2) * (1 if s.slope > 0 else -1)
+        gap = work.find("gap", (q.ratio - 1 / q.ratio) / 2) * sign
         t = work.find("pitman_t", q.gap * sqrt(q.n - 2) * q.sd_y / q.rms_error)
-        tests["sd_line_test"] = both = [(float(t) * (1 if s.slope > 0 else -1), df)]
+        tests["sd_line_test"] = both = [(float(t) * sign, df)]
         if robust:
             both.append((float(gap) / robust.log_sd_line_slope_se, robust.sd_line_df))
         if value * s.slope > 0:
@@ -77,6 +80,17 @@ def slope_tests(s: Summary, test_slope: Any, tail: str | None) -> Answers:
             "robust_p_one_sided": robust and _p((robust.t, robust.df), tail),
         }
     return Answers(values, words, steps_of(work))
+
+
+def _require_scatter(s: Summary, parameter: str) -> None:
+    if not s.residual_sd or s.estimates.rms_ratio <= EXACT_LINE:
+        cause = "The points lie exactly on the line, which leaves no scatter to judge by."
+        if s.residual_sd is None:
+            cause = "Give n." if s.n is None else f"n is {s.n}."
+        raise SdlineError(
+            f"{option(parameter)} needs 3 or more pairs, with some scatter. {cause}",
+            about="n" if s.n is None else parameter,
+        )
 
 
 def _p(test: tuple[float, float], tail: str | None) -> float:

@@ -126,6 +126,6 @@ def _errors(line: Summary, name: str, sums: Floats) -> Errors:
     )
     # Where a few clusters move the SD line most, as under heavy tails, its df are theirs.
     few = _DF_PER_CLUSTER * np.nansum(log_sd_ratio**2) ** 2 / np.nansum(log_sd_ratio**4)
-    together = np.nan_to_num(variance[0, 1] / np.sqrt(variance[0, 0] * variance[1, 1]))
+    correlation = np.nan_to_num(variance[0, 1] / np.sqrt(variance[0, 0] * variance[1, 1]))
     found = rise_se / line.sd_x, df, *clusters.error(1, 0), fisher_z_se, df, log_sd_ratio_se
-    return Errors(*found, np.fmin(df, few), together, np.float64(METHODS.index("CR2")), clusters)
+    return Errors(*found, np.fmin(df, few), correlation, np.float64(METHODS.index("CR2")), clusters)

@@ -21,7 +21,7 @@ _CURVE_ALONE = 0.6  # the autocorrelation that a bend may give the residuals of 
 _MOST_TIES = 0.2
 _STEADY_STEPS = 1.6  # their mean square is 1 if they are even, and 2 or more in a sorted sample
 _MOST_BEYOND_RESIDUALS = 8
-_TRIFLE = 1.1
+_LEAST_INFLATION = 1.1
 
 
 class Inflation(NamedTuple):
@@ -88,8 +88,8 @@ class _Stretches:
     def of_a_trend(self, residuals: Floats, none: Inflation) -> Inflation:
         """Of a mean, or of a slope against time, where it is beyond what chance often gives."""
         k, n = self.number, self._n
-        alike = self.autocorrelation(residuals) * (1 + 3 / k)  # fitting a line biases it down
-        df = np.maximum(k / _bartlett(alike), _FEWEST_EFFECTIVE) - 2
+        lag_one = self.autocorrelation(residuals) * (1 + 3 / k)  # fitting a line biases it down
+        df = np.maximum(k / _bartlett(lag_one), _FEWEST_EFFECTIVE) - 2
         factor = self.variance(residuals) * (n - 2) / n * k / df
         evident = np.log(factor) > _EVIDENCE_IN_TIME * np.sqrt(6 / k)
         return Inflation(factor, df).where(evident & (k >= _FEWEST_EFFECTIVE), none)
@@ -146,7 +146,7 @@ def _in_row_order(sums: RowSums, none: Inflation, wanted: Any) -> tuple[Inflatio
 
     def with_df(factor: Floats) -> Inflation:
         df = np.maximum(n / factor, _FEWEST_EFFECTIVE) - 2
-        return Inflation((n - 2) / df, df).where(factor > _TRIFLE, none)
+        return Inflation((n - 2) / df, df).where(factor > _LEAST_INFLATION, none)
 
     # A chance fit between two drifting series takes the drift out of the residuals, so y itself
     # is the safer guide. But a real slope passes the drift of x on to y, hence the upper limit.

@@ -45,7 +45,7 @@ class Errors(NamedTuple):
     @classmethod
     def joined(cls, parts: list["Errors"]) -> "Errors":
         """Those of several sets of groups, end to end."""
-        return cls(*map(np.concatenate, zip(*(part[:-1] for part in parts), strict=True)))
+        return cls._make([*map(np.concatenate, zip(*(p[:-1] for p in parts), strict=True)), None])
 
     @classmethod
     def unknown(cls, groups: int) -> "Errors":
@@ -56,7 +56,7 @@ class Errors(NamedTuple):
 
     def only(self, known: Any) -> "Errors":
         """With NaN for the other groups."""
-        return Errors(*(np.where(known, each, np.nan) for each in self[:-1]))
+        return Errors._make([*(np.where(known, each, np.nan) for each in self[:-1]), None])
 
 
 @np.errstate(all="ignore")
@@ -92,7 +92,7 @@ def errors_of(sums: RowSums, independent: bool) -> Errors:
         se, df = np.where(wider, own_se, se), np.where(wider, own_df, df)
         found += [se * np.sqrt(factor) * unit, np.minimum(df, np.round(most_df))]
         chosen[name] = wider
-    together = totals["slope_by_height"] / np.sqrt(totals["slope"] * totals["height"])
+    correlation = totals["slope_by_height"] / np.sqrt(totals["slope"] * totals["height"])
     dependent = (of_slope.factor > 1) | (of_height.factor > 1)
-    found += [np.where(chosen["slope"], np.nan_to_num(together), 0), dependent * (1.0 + timed)]
+    found += [np.where(chosen["slope"], np.nan_to_num(correlation), 0), dependent * (1.0 + timed)]
     return Errors(*found)

@@ -180,7 +180,7 @@ class RowSums(Standardized):
         self.periods.add(itemgetter(group), rank / self.n[group], *sums[::2])
 
     def timed(self, groups: Any = slice(None), rows_to_come: Any = 0) -> NDArray[np.bool_]:
-        """Whether x is a time: a date, evenly spaced or a row's number. Or else may yet be."""
+        """Whether x is a date, evenly spaced or a row's number, or `rows_to_come` may show it."""
         n, totals = self.n[groups], self.totals
         evenly_spaced = totals["off_grid"][groups] < _OFF_GRID * n
         counts_rows = totals["x_by_one"][groups] + rows_to_come > _LEAST_BY_ONE * n

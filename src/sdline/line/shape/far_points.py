@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdline.core import distributions
-from sdline.line.sampling import Floats
+from sdline.core.columns import Floats
 from sdline.line.shape.polynomial import ARITHMETIC_NOISE, Polynomial, Scaled
 
 Mask: TypeAlias = NDArray[np.bool_]

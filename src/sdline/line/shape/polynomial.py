@@ -5,12 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from sdline.core import distributions
-from sdline.line.sampling import Floats
+from sdline.core.columns import Floats
 
 _LEAST_EIGENVALUE = 1e-11
 ARITHMETIC_NOISE = 1e-12
 _FULL_LEVERAGE = 1 - 1e-9
-_MOST_ALIKE = 0.9  # a smooth curve with little noise also has residuals that are alike
+_MOST_AUTOCORRELATION = 0.9  # a smooth curve with little noise also has correlated residuals
 
 
 class Scaled:
@@ -168,23 +168,23 @@ class Polynomial:
         t[np.isnan(t)] = np.inf
         return t
 
-    def rows_per_independent_one(self, x: Floats) -> float:
+    def variance_inflation(self, x: Floats) -> float:
         """Bartlett's factor, from the lag-1 autocorrelation of the residuals in order of `x`."""
         used = self._design.used
         ordered = self._residuals[used][np.argsort(x[used], kind="stable")]
-        alike = 1 - (np.diff(ordered) ** 2).sum() / (2 * ordered @ ordered)
-        alike += (self.n - self.df) * (1 + alike) / self.df  # each fitted term biases it down
-        alike = np.clip(np.nan_to_num(alike), 0, _MOST_ALIKE)
-        return float((1 + alike) / (1 - alike))
+        lag_one = 1 - (np.diff(ordered) ** 2).sum() / (2 * ordered @ ordered)
+        lag_one += (self.n - self.df) * (1 + lag_one) / self.df  # each fitted term biases it down
+        lag_one = np.clip(np.nan_to_num(lag_one), 0, _MOST_AUTOCORRELATION)
+        return float((1 + lag_one) / (1 - lag_one))
 
     def beats(
-        self, simpler: "Polynomial", risk: float, least_share: float = 0, dependence: float = 1
+        self, simpler: "Polynomial", risk: float, least_share: float = 0, inflation: float = 1
     ) -> bool:
         """Whether it explains that share of a simpler fit's squared residuals, by the F test.
 
-        `dependence` is the number of rows that count as one.
+        `inflation` is the factor by which autocorrelation raises the variance.
         """
         added, gain = simpler.df - self.df, simpler._sse - self._sse
         if added < 1 or self.df < 2 or simpler.exact or gain <= least_share * simpler._sse:
             return False
-        return distributions.f_p(gain / added / self._sd**2 / dependence, added, self.df) < risk
+        return distributions.f_p(gain / added / self._sd**2 / inflation, added, self.df) < risk

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sdline.line.sampling import Floats
+from sdline.core.columns import Floats
 from sdline.line.shape.polynomial import Design, Polynomial
 
 if TYPE_CHECKING:
@@ -38,8 +38,8 @@ def find_curve(fit: Callable[[int], Polynomial], time: Floats | None = None) -> 
             break
         curve = fit(degree)
         plain = curve.rms_error < _PLAIN_BEND * line.rms_error
-        dependence = 1 if time is None or plain else curve.rows_per_independent_one(time)
-        if curve.beats(best[1] if best else line, risk, _LEAST_BEND, dependence):
+        inflation = 1 if time is None or plain else curve.variance_inflation(time)
+        if curve.beats(best[1] if best else line, risk, _LEAST_BEND, inflation):
             best = degree, curve
     if best is None:
         return None

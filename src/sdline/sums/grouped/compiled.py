@@ -10,7 +10,6 @@ from sdline.core.blocks import Block, is_bad_count, is_bad_precision
 from sdline.core.columns import Floats, Indices
 from sdline.core.threads import in_threads
 from sdline.sums.compiling import kernel
-from sdline.sums.grouped.memory import AHEAD, prefetch
 from sdline.sums.grouped.moments import Codes, terms
 from sdline.sums.grouped.one_pass import (
     ORIGIN_X,
@@ -20,6 +19,7 @@ from sdline.sums.grouped.one_pass import (
     RunningSums,
     refuse_bad_values,
 )
+from sdline.sums.grouped.prefetch import AHEAD, prefetch
 
 _PIECE_ROWS = 2**18
 _BATCH = 2**13

@@ -15,8 +15,8 @@ from sdline.core.columns import Indices
 from sdline.core.threads import in_threads, thread_count
 from sdline.sums.compiling import kernel
 from sdline.sums.grouped.compiled import as_one_of
-from sdline.sums.grouped.memory import AHEAD, prefetch
 from sdline.sums.grouped.moments import Codes
+from sdline.sums.grouped.prefetch import AHEAD, prefetch
 
 _PIECE_ROWS = 2**18
 _FIRST_BITS = 14
