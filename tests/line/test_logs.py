@@ -50,3 +50,12 @@ def test_the_command_straightens_growth(cli, tmp_path):
     assert "--log-y" in cli("fit", path).out
     answer = cli("fit", path, "--log-y", "--predict", "x=5", "--json").json
     assert (answer["predicted_y"], answer["findings"]) == (pytest.approx(160), [])
+
+
+@pytest.mark.parametrize("options", [{"x": 3}, {"y": 5}, {"lines": "sd"}, {"point": (2, 3)}])
+def test_the_models_figure_names_an_option_that_it_lacks(options):
+    model = sdline.fit_logs([1, 2, 3, 4, 5, 6], [2, 4, 9, 15, 33, 60], log_y=True)
+    with pytest.raises(sdline.SdlineError, match=f"figure has no {next(iter(options))}="):
+        model.figure(**options)
+    assert model.figure(kind="lines", **options).panels
+    assert model.figure(limits=((0, 7), (0, 70))).panels[0].y.ends == (0, 70)

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from sdline.core.errors import SdlineError
+from sdline.core.options import option
 from sdline.line.figures.frame import Frame
 from sdline.line.logs.model import LogModel, LogPrediction
 from sdline.line.logs.prediction_words import written
@@ -25,6 +27,8 @@ def figure(model: LogModel, *others: Result, kind: str = "model", **options: Any
         on_log_scale = (each.on_log_scale for each in predictions)
         drawn = line.figure(*others, *on_log_scale, kind=kind, **options)
         return replace(drawn, caption=f"On the log scale. {drawn.caption}")
+    for name in options.keys() - {"limits"}:
+        raise SdlineError(f"The model's figure has no {option(name)}.", about=name)
     frame = Frame(line, names_lines=False, **options)
     cases = [
         (each, float(z), given, value)
