@@ -3,6 +3,7 @@
 import pytest
 
 from sdline import InMemory, SdlineError, check, check_file
+from tests.web.asking import ask
 
 NONE, WRONG = "no contradiction found", "contradiction"
 
@@ -13,6 +14,7 @@ NONE, WRONG = "no contradiction found", "contradiction"
         ("b = 0.64, SE = 0.12, β = .70, t(27) = {}, p < .001", "5.43", "4.43"),
         ("b = 0.64, SE = 0.12, β = {}, t(27) = 5.43", ".70", "-.70"),
         ("b = 6.4, β = .70, SE = {}, t(27) = 5.43", "0.13", "0.33"),
+        ("b = -0.33, SE = 0.08, β = -.15, p {}, N = 900", "< .001", "= .081"),
         ("t = -1.86, df = 17.78, p = {}", ".079", ".049"),
         ("R² = .71, ΔR² = .03, F(1, 27) = 2.47, p = {}", ".128", ".028"),
         ("b = 0.64, t(27) = 5.43, R² = {}", ".71", ".17"),
@@ -89,3 +91,8 @@ def test_the_command_takes_a_table_as_text_and_clears_no_lone_number(cli):
 def test_a_table_of_correlations_is_sent_on():
     with pytest.raises(SdlineError, match="read_table"):
         verdicts("Measure 1 2\n1. A — −.46**\n\n2. B —\nNote. N = 50. *p < .05.")
+
+
+def test_the_page_takes_a_table_in_the_sentences_box():
+    table = TABLES["Markdown"].format(".028")
+    assert "Contradictions in 1 of 2" in ask("check", sentence=table)["answer"]

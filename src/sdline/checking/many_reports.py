@@ -187,10 +187,13 @@ def check_file(
         cells = dict.fromkeys(table.columns) | {"term": "the whole model"}
         rows.append(CheckedRow(row=rows[-1].row + 1, cells=cells, result=check_overall(overall)))
     carried = [column for column in table.columns if column not in table.quantities]
+    findings: tuple[Finding, ...] = table.findings
+    if printed and not {"n", "df"} & {*defaults, *table.quantities.values()}:
+        findings += (Finding("no_n", "Give n too: without it, a p that is too large may pass."),)
     return CheckedReports(
         rows=tuple(rows),
         checked=tuple(table.quantities),
         carried=(*carried, *(printed.skipped if printed else ())),
-        findings=table.findings,
+        findings=findings,
         provenance=Provenance(table.read_from),
     )

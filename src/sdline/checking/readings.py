@@ -20,7 +20,7 @@ IN_ANY_MODEL = OF_ANY_TEST | {"n", "df", "level", "beta", "f", "r_squared", "slo
 _OF_THE_INTERCEPT = {"intercept", "intercept_se"}
 ANY_TEST = Assumption(
     "any_test",
-    "Only what holds in any two-sided t test was checked. Without df, n gives it roughly.",
+    "Only what holds in any two-sided t test was checked.",
     "Assuming a t test from any model, such as a multiple regression or a paired test:",
 )
 ONE_PREDICTOR = Assumption(
@@ -88,7 +88,8 @@ def in_any_model(parsed: Parsed, text: str) -> Iterator[Parsed]:
         by_name = {name: given for name, given in by_name.items() if "_ci_" not in name}
         notes.append(_CI_OF_BETA)
     yield replace(parsed, givens=(*by_name.values(), *_sign(beta)), findings=tuple(notes))
-    if beta and "slope_se" in by_name and beta.exact * by_name["slope"].exact >= 0:
+    se_follows = re.search(r"(?:β|beta)[^a-zA-Z]*(?:SE|slope_se)", text)
+    if beta and se_follows and beta.exact * by_name["slope"].exact >= 0:
         swapped = by_name | {"slope": beta._replace(name="slope")}
         yield replace(parsed, givens=tuple(swapped.values()), findings=(*notes, _SE_OF_BETA))
     # Papers often print a standardized β beside the SE of the slope in its own units.

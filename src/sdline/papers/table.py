@@ -163,6 +163,10 @@ class PaperTable(Result):
     def _frame(self) -> tuple[dict[str, list[Any]], None]:
         return frame_columns(self.to_dict()), None
 
+    def with_n(self, n: int | None) -> "PaperTable":
+        """With this sample size, if one is given, in place of the table's own."""
+        return self if n is None else replace(self, n=validation.count("n", n, 2))
+
     def answer(
         self,
         x: Sequence[str | int] = (),
@@ -199,7 +203,7 @@ class PaperTable(Result):
         if bool(xs) != (y is not None):
             raise SdlineError(f"Give both {one_x} and {one_y}, or neither to list the variables.")
         if y is None:
-            return self if n is None else replace(self, n=validation.count("n", n, 3))
+            return self.with_n(n)
         if len(xs) > 1:
             return self.regress(xs, y, n, standardize=standardize, level=level)
         pair = self.pair(xs[0], y, n, standardize=standardize, level=level).named(**labels)
@@ -309,8 +313,7 @@ class PaperTable(Result):
         return RoundedMatrix(printed, slack)
 
     def _notes_for(self, n: int | None, standardize: bool) -> tuple[Finding, ...]:
-        findings = (self if n in (None, self.n) else replace(self, n=n)).findings
-        notes = [finding for finding in findings if finding.kind in _CONTRADICTIONS]
+        notes = [found for found in self.with_n(n).findings if found.kind in _CONTRADICTIONS]
         if self.n is not None and n is None:
             notes.append(Finding("n_from_table", f"n = {self.n:,} is taken from the table."))
         elif self.n not in (None, n):

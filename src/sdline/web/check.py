@@ -3,6 +3,7 @@
 from typing import Any
 
 import sdline
+from sdline.checking.coefficient_tables import is_table
 from sdline.core.errors import SdlineError
 from sdline.views.document import Notes, Paragraph
 from sdline.web import made_up
@@ -26,13 +27,14 @@ from sdline.web.shared_inputs import LEVEL, READING, SOURCE
 TITLE = "Check"
 WELCOME = "Do a paper's numbers agree? Paste a sentence from its results, or its table."
 _HAVE = {"numbers": "A paper's numbers", "table": "A table of correlations"}
+_FURTHER_XS = ("x2", "x3", "x4", "x5", "x6")
 FORM = (
     Radio("have", "What you have", "own", choices=_HAVE, default="numbers", kept=True, afresh=True),
     When(
         "have=numbers",
         Lines(
             "sentence",
-            "A sentence from the paper, or regression output",
+            "A sentence from the paper, or a regression table",
             "own",
             example="r(58) = .31, p = .016",
             wraps=True,
@@ -61,6 +63,10 @@ FORM = (
     When(
         "loaded=on",
         Fold(
+            "Adjust for other variables",
+            *(Menu(name, f"Predictor {name[1]}", "own") for name in _FURTHER_XS),
+        ),
+        Fold(
             "Two groups in one table",
             Menu(
                 "triangle",
@@ -88,11 +94,15 @@ def reply(form: Form) -> Reply:
 
 
 def _numbers(form: Form) -> Reply:
-    sentence = form.text("sentence")
+    sentence = form.text("sentence") or ""
     known: list[Any] = [*form.givens().items(), *filter(None, [sentence])]
     if not known:
         return Reply()
     try:
+        if is_table(sentence):
+            pasted = sdline.InMemory("the pasted table", sentence.encode())
+            reports = sdline.check_file(pasted, **form.givens())
+            return Reply(result=reports, table=reports)
         checked = sdline.check(known)
     except SdlineError as error:
         error.about = error.about if form.text(error.about or "") or not sentence else "sentence"
@@ -108,9 +118,11 @@ def _table(form: Form) -> Reply:
     table = sdline.read_table(form.upload, **choices, reading=form.reading())
     names = {"": "choose…"} | {str(v.number): f"{v.number}. {v.name}" for v in table.variables}
     x, y = form.choose("x", names), form.choose("y", names)
+    others = [form.choose(name, names | {"": "none"}) for name in _FURTHER_XS]
     if not (x and y):
-        read, *contents, _ = table.describe()  # its last words are for the command
-        choose = Paragraph("Choose x and y to get their lines.", lead=True)
+        table = table.with_n(form.value("n"))
+        *read, _ = table.describe()  # its last words are for the command
+        choose = Paragraph("Choose x and y to get their lines.")
         notes = [Notes(table.findings)] * bool(table.findings)
-        return Reply(lead=[read, choose, *contents, *notes])
-    return Reply(result=table.answer([x], y, **form.used_as("option")))
+        return Reply(lead=[*read, *notes, choose])
+    return Reply(result=table.answer([x, *filter(None, others)], y, **form.used_as("option")))
