@@ -25,11 +25,12 @@ def text(content):
 
 def _spellings():
     parts = [
-        ["", "-", "(", "$", "−€ ", "$(", "'"],
+        ["", "-", "(", "$", "−€ ", "$(", "'", "''"],
         ["1", "1,234", "1.234", "0,5", "12.", "1,234.5", "1.234,5", "1 234", "1,23,456", "1.2.3"],
         ["", "e3", "D+2"],
         ["", "%", " kg", ")", "-", "*", " €)"],
     ]
+    parts[1] += ["9,876", "0,123", "10,000", "１２"]  # the first has the shape of an earlier one
     return ["".join(cell) for cell in itertools.product(*parts)]
 
 

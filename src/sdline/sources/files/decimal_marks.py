@@ -18,12 +18,14 @@ from sdline.core.threads import one_ahead
 from sdline.sources.files.deferred import has_polars, pl
 from sdline.sources.files.grid import Grid
 from sdline.sources.files.spelling import (
+    SHAPE,
     STORED,
     VALID,
     Mark,
+    by_shape,
     plain_number,
     split_number,
-    split_numbers,
+    with_shapes,
 )
 from sdline.sources.files.splitting import is_spaced
 
@@ -38,18 +40,10 @@ Cells: TypeAlias = "pl.Series | list[str]"
 
 
 def ambiguous_cells(cells: pl.Series) -> pl.Series:
-    return split_numbers(cells)["digits"].str.contains(_AMBIGUOUS)
+    def is_ambiguous(cell: str) -> tuple[bool]:
+        return (bool((parts := split_number(cell)) and re.match(_AMBIGUOUS, parts["digits"])),)
 
-
-def _adds_only_to_the_count(cells: pl.Series) -> pl.Series:
-    """Bare cells such as 12,345, but for the first with each mark and one of the least."""
-    bare = cells.str.contains(_AMBIGUOUS.replace("^", "^-?", 1)).fill_null(False)
-    if not bare.any():
-        return bare
-    has_point = cells.cast(pl.Binary).bin.contains(b".")  # faster than text
-    wholes = cells.str.head(-4).cast(pl.Int16, strict=False).abs()
-    kinds = bare & has_point, bare & ~has_point, bare & (wholes == wholes.filter(bare).min())
-    return bare.scatter([kind.arg_true()[0] for kind in kinds if kind.any()], False)
+    return by_shape(cells, is_ambiguous, ambiguous=bool).to_series()
 
 
 @dataclass(frozen=True)
@@ -76,33 +70,15 @@ class Evidence:
     def of(cls, cells: Cells) -> Evidence:
         if isinstance(cells, list):
             return sum((cls._of_cell(*counted) for counted in Counter(cells).items()), cls())
-        # Splitting is slow, so each cell stands for its copies.
-        alike = _adds_only_to_the_count(cells)
-        kinds = cells.filter(~alike).to_frame("cell").group_by("cell", maintain_order=True).len()
-        digits, copies = pl.col("digits"), pl.lit(kinds["len"])
-        point, comma = (digits.str.contains(VALID[mark]) for mark in ("point", "comma"))
-        either = digits.str.contains(_AMBIGUOUS)
-        decimal = either & pl.col("power").is_not_null()
-        english = either & pl.col("before").is_in(_ENGLISH).fill_null(False)
-        ambiguous = either & ~decimal & ~english
-        has_point = digits.str.contains(".", literal=True)
-        size = digits.str.replace_many([",", " ", "'"], [".", "", ""]).cast(float, strict=False)
-        found = split_numbers(kinds["cell"]).select(
-            point=copies.filter((point & ~comma) | (decimal & has_point) | english).sum(),
-            comma=copies.filter((comma & ~point) | (decimal & ~has_point)).sum(),
-            ambiguous=copies.filter(ambiguous).sum() + alike.sum(),
-            with_point=digits.filter(ambiguous & has_point).first().fill_null(""),
-            with_comma=digits.filter(ambiguous & ~has_point).first().fill_null(""),
-            least=size.filter(ambiguous).min().fill_null(math.inf),
-            largest=size.filter(~ambiguous).max().fill_null(0),
-            largest_whole=size.filter(~digits.str.contains("[.,]")).max().fill_null(0),
-            grouped=(english | ((point | comma) & size.is_null())).any(),
-        )
-        return cls(**found.row(0, named=True), stored=cells.str.starts_with(STORED).any())
+        # The first cell of a shape counts for all of them, and two more give their range of sizes.
+        cell, groups = pl.col("cell"), with_shapes(cells).group_by(SHAPE, maintain_order=True)
+        found = groups.agg(pl.len(), first=cell.first(), least=cell.min(), largest=cell.max())
+        counted = found.select("first", "len").rows()
+        counted += [(each, 0) for each in {*found["least"], *found["largest"]}]
+        return sum((cls._of_cell(*each) for each in counted), cls())
 
     @classmethod
     def _of_cell(cls, cell: str, copies: int) -> Self:
-        """What `of` finds in a whole column at once, without Polars."""
         if (parts := split_number(cell)) is None:
             return cls(stored=cell.startswith(STORED))
         digits = parts["digits"]

@@ -1,10 +1,11 @@
-"""How numbers and missing values are spelled in cells. Python and Polars share these patterns."""
+"""How numbers and missing values are spelled in cells."""
 
 from __future__ import annotations
 
 import functools
 import re
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from sdline.core.typed import PLAIN_SIGNS
 from sdline.sources.files.dates import looks_like_date
@@ -28,8 +29,8 @@ CURRENCY = (
 _MEASURE = r"[kmµ]?g|[kcm]?m|lbs?|oz|in|ft|mi|m?s|min|h|m?[lL]|°\s?[CF]?|mmHg|mph|kWh|years|days"
 _FLAG = r"[*#†‡]+|\s[bdepu]{1,3}"  # the letters are Eurostat's, as in `12.3 p` for provisional
 _PARTS = (
-    rf"^(?P<open>\()?\s*(?P<sign>[+-])?\s*(?P<before>{CURRENCY}|%)?\s*(?P<inner>[-+(])?"
-    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9.])?)(?P<power>[eE][+-]?[0-9]+|[dD][+-][0-9]+)?"
+    rf"^(?P<open>\()?\s*+(?P<sign>[+-])?\s*+(?P<before>{CURRENCY}|%)?\s*+(?P<inner>[-+(])?"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9.])?)(?P<power>[eE][+-]?[0-9]+|[dD][+-][0-9]+|)"
     rf"\s*(?P<after>{CURRENCY}|%|‰|{_MEASURE})?(?P<close>[-)])?\s*(?P<flag>{_FLAG})?$"
 )
 _GROUPS = "|".join(rf"[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}})+" for gap in ("G", " ", "'"))
@@ -38,12 +39,18 @@ VALID: dict[Mark, str] = {
     "point": _VALID.replace("G", ",").replace("D", r"\."),
     "comma": _VALID.replace("(?:,", "(?:G").replace("G", r"\.").replace("D", ","),
 }
+_AS_IN_PYTHON: dict[Mark, dict[str, str]] = {
+    "point": {",": "", " ": "", "'": "", "d": "e", "D": "e"},
+    "comma": {".": "", " ": "", "'": "", "d": "e", "D": "e", ",": "."},
+}
+_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+SHAPE = ["outline", "leading_zero"]
 _LOOKALIKES = {chr(code): plain for code, plain in PLAIN_SIGNS.items()}
 _LOOKALIKES |= dict.fromkeys("\u00a0\u2007\u2009\u202f", " ") | {"’": "'", "％": "%"}
 _LOOKALIKES |= dict.fromkeys("\u200b\u200e\u200f\ufeff", "")
 _LOOKALIKES |= dict(zip("０１２３４５６７８９．，", "0123456789.,", strict=True))
 _TIDY = str.maketrans(_LOOKALIKES)
-_FORCED_TEXT = r"""^(?:'|=")(.*?)"?$"""  # how people make a spreadsheet keep a number as text
+_TEXT_PREFIX = """^(?:'|=")"""  # how people make a spreadsheet keep a number as text
 
 _is_missing = re.compile(MISSING).match
 _parts = re.compile(_PARTS).match
@@ -69,53 +76,43 @@ def kind_of(cell: str) -> Kind:
 
 
 def split_number(cell: str) -> re.Match[str] | None:
-    return _parts(re.sub(_FORCED_TEXT, r"\1", cell.translate(_TIDY)))
+    if len(cell) > 1000:  # the pattern's time grows as the square of a run of spaces
+        return None
+    return _parts(re.sub(f'{_TEXT_PREFIX}(.*?)"?$', r"\1", cell.translate(_TIDY)))
 
 
-def split_numbers(cells: pl.Series) -> pl.DataFrame:
-    """Each cell's sign, digits, unit and so on; all null where it is no number."""
-    tidy = cells.str.replace_many(_LOOKALIKES).str.replace(_FORCED_TEXT, "$1")
-    return tidy.str.extract_groups(_PARTS).struct.unnest()
+def with_shapes(cells: pl.Series) -> pl.DataFrame:
+    """Each `cell`, and the `SHAPE` that it shares with those that differ only in their digits.
 
-
-def respell(cells: pl.Series, mark: Mark) -> pl.DataFrame:
-    """The columns `plain` (as Python spells it, or null), `unit`, `flag`, `accounting`.
-
-    >>> respell(pl.Series(["(1.234,50 €)", "7*", "1.5"]), "comma").rows()
-    [('-1234.50', '€', None, True), ('7', None, '*', False), (None, None, None, False)]
+    A rule of spelling need see only one cell of each shape, and a long column has few shapes.
     """
-    sign, inner, digits = pl.col("sign"), pl.col("inner"), pl.col("digits")
-    bracketed, debit = pl.col("close").eq_missing(")"), pl.col("close").eq_missing("-")
-    opened = pl.col("open").is_not_null() | inner.eq_missing("(")
-    sound = (
-        digits.str.contains(VALID[mark])
-        & (opened == bracketed)
-        & (pl.sum_horizontal(pl.col("open", "sign", "inner").is_not_null(), debit) <= 1)
-        & (pl.col("before").is_null() | pl.col("after").is_null())
-    )
-    negative = bracketed | debit | sign.eq_missing("-") | inner.eq_missing("-")
-    plain = pl.concat_str(
-        pl.when(negative).then(pl.lit("-")).otherwise(pl.lit("")),
-        digits.str.replace_all("[, ']" if mark == "point" else "[. ']", "").str.replace(",", "."),
-        pl.col("power").str.replace("[dD]", "e").fill_null(""),
-    )
-    return split_numbers(cells).select(
-        plain=pl.when(sound).then(plain),
-        unit=pl.coalesce("before", "after"),
-        flag="flag",
-        accounting=bracketed | debit,
-    )
+    cells = cells.fill_null("")
+    # As one text, the digits are replaced three times as fast as Polars would do it.
+    text = cells.str.replace_all("\0", "?", literal=True).str.join("\0").item()
+    text = text.encode().translate(_AS_ZEROS).decode()
+    outlines = pl.Series([text]).str.split("\0")[0].head(len(cells))
+    leading_zero = cells.str.contains("^[^0-9]*0")  # 0,123 cannot be thousands
+    return pl.DataFrame({"cell": cells, "outline": outlines, "leading_zero": leading_zero})
+
+
+def by_shape(cells: pl.Series, rule: Callable[[str], Sequence[Any]], **types: Any) -> pl.DataFrame:
+    """For each cell, what `rule` says of the first cell of its shape, in columns of these types."""
+    frame = with_shapes(cells).with_row_index()
+    first_alike = frame.select(pl.first("index").over(SHAPE)).to_series()
+    examples = first_alike.unique(maintain_order=True)
+    rows = [rule(cell) for cell in frame["cell"].gather(examples)]
+    return pl.DataFrame(rows, types, orient="row")[examples.search_sorted(first_alike)]
 
 
 class Respelled(NamedTuple):
     plain: str | None = None
+    """The number as Python spells it."""
     unit: str | None = None
     flag: str | None = None
     accounting: bool = False
 
 
 def respell_cell(cell: str, mark: Mark) -> Respelled:
-    """One row of `respell`, without Polars."""
     if (parts := split_number(cell)) is None:
         return Respelled()
     opened, sign, before, inner, digits, power, after, close, flag = parts.groups()
@@ -125,9 +122,30 @@ def respell_cell(cell: str, mark: Mark) -> Respelled:
         and sum(map(bool, (opened, sign, inner, close == "-"))) <= 1
         and not (before and after)
     )
-    digits = re.sub("[, ']" if mark == "point" else "[. ']", "", digits).replace(",", ".")
-    plain = "-" * bool(close or "-" in (sign, inner)) + digits + re.sub("[dD]", "e", power or "")
+    size = (digits + power).translate(str.maketrans(_AS_IN_PYTHON[mark]))
+    plain = "-" * bool(close or "-" in (sign, inner)) + size
     return Respelled(plain if sound else None, before or after, flag, bool(close))
+
+
+def respell(cells: pl.Series, mark: Mark) -> pl.DataFrame:
+    """`respell_cell` for a whole column.
+
+    >>> respell(pl.Series(["(1.234,50 €)", "7*", "1.5"]), "comma").rows()
+    [('-1234.50', '€', None, True), ('7', None, '*', False), (None, None, None, False)]
+    """
+
+    def rule(cell: str) -> tuple[Any, ...]:
+        parts = split_number(cell)
+        start, end = (parts.start("digits"), parts.end("power")) if parts else (0, 0)
+        return *respell_cell(cell, mark), start, end - start
+
+    cells = cells.str.replace_many(_LOOKALIKES)
+    found = by_shape(cells, rule, plain=str, unit=str, flag=str, accounting=bool, at=int, n=int)
+    sign = found["plain"].str.head(found["plain"].str.starts_with("-").cast(int))
+    size = cells.str.replace(_TEXT_PREFIX, "").str.slice(found["at"], found["n"])
+    return found.drop("at", "n").with_columns(
+        plain=sign + size.str.replace_many(_AS_IN_PYTHON[mark])
+    )
 
 
 def plain_number(text: str, mark: Mark) -> str | None:
