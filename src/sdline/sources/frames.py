@@ -116,15 +116,15 @@ def pick(data: Any, name: Any) -> Any:
 
 
 def any_column(name: str, values: Any) -> Column:
-    return _lying_plain(name, values) or _from_series(name, values)
+    return _array_view(name, values) or _from_series(name, values)
 
 
 def column_view(name: str, values: Any) -> Column:
-    """`any_column`, but Arrow's chunks and nulls stay as they lie."""
-    return _lying_plain(name, values) or _lying_in_chunks(name, values) or any_column(name, values)
+    """`any_column`, but Arrow's chunks and nulls are not copied into one array."""
+    return _array_view(name, values) or _chunked_view(name, values) or any_column(name, values)
 
 
-def _lying_plain(name: str, values: Any) -> Column | None:
+def _array_view(name: str, values: Any) -> Column | None:
     """Whatever is no frame's column, or has a NumPy array inside it."""
     library, _, whole_frame = _kind(values.__class__)
     if library not in FRAME_LIBRARIES:
@@ -162,8 +162,8 @@ def _short_arrow(name: str, values: Any) -> Column | None:
     return Column(name, np.frombuffer(stored, dtype, stop)[start:], missing)
 
 
-def _lying_in_chunks(name: str, values: Any) -> Column | None:
-    library = _kind(values.__class__).library
+def _chunked_view(name: str, values: Any) -> Column | None:
+    library = library_of(values)
     if library == "pandas":
         array = getattr(values, "array", values)
         if not hasattr(array.dtype, "pyarrow_dtype"):
@@ -177,7 +177,7 @@ def _lying_in_chunks(name: str, values: Any) -> Column | None:
 
 
 def _from_series(name: str, values: Any) -> Column:
-    library = _kind(values.__class__).library
+    library = library_of(values)
     if library == "polars" and not (values.dtype.is_temporal() or polars_runs()):
         return column(name, values.to_list())
     if library == "polars" and (found := _from_polars(name, values)):

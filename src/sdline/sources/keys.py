@@ -89,10 +89,10 @@ def listed(column: Any) -> list[Any]:
         return [None if gap else key for key, gap in zip(column, column.isna(), strict=True)]
     if library == "numpy" and column.dtype.kind in "Mm" and column.dtype.str.endswith("[ns]"):
         items = list(column)  # tolist would give bare counts of nanoseconds
+    elif library == "pyarrow":
+        items = column.to_pylist()
     else:
-        items = getattr(
-            column, {"pyarrow": "to_pylist", "polars": "to_list"}.get(library, "tolist")
-        )()
+        items = column.to_list() if library == "polars" else column.tolist()
     return [None if is_missing(item) else item for item in items]
 
 
