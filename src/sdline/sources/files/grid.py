@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
+from sdline.core.errors import SdlineError
 from sdline.sources.files.deferred import pl
 from sdline.sources.files.layout import Layout
 from sdline.sources.files.options import ROW
@@ -51,6 +52,10 @@ class Grid(ABC):
     @abstractmethod
     def chunks(self, needed: Sequence[int]) -> Iterator[Chunk]:
         """The rows under the header. Columns that are not `needed` may be left out."""
+
+    def refuse_ambiguous_header(self) -> None:
+        if self.layout.ambiguity:
+            raise SdlineError(f"In {self.name}: {self.layout.ambiguity}", about="header_row")
 
     def column(self, at: int, missing: Sequence[str]) -> Iterator[pl.Series]:
         """One whole column as text, to settle how it is spelled."""

@@ -60,15 +60,13 @@ class PlainTable:
         }
         for at in self._used:
             self._readers[at].check_holds_numbers()
-        if layout.ambiguity:
-            raise SdlineError(f"In {grid.name}: {layout.ambiguity}", about="header_row")
+        grid.refuse_ambiguous_header()
         self.units = {
             name: layout.units.get(at) or self._readers[at].unit or "" for name, at in used.items()
         }
         self._split()
         cells = list(zip(*self._cells, strict=True))
-        reads = {at: reader.read_plain(cells[at]) for at, reader in self._readers.items()}
-        self._reads = reads
+        reads = self._reads = {at: r.read_plain(cells[at]) for at, r in self._readers.items()}
         self._refuse_other_rows(np.any([reads[at].unreadable for at in self._used], axis=0))
         named = {at: LabelReader(grid, at, codes) for at in (*map(header.find, labels), *by_label)}
         keep = self._kept({at: named[at].read_plain(cells[at]) for at in by_label})
@@ -204,18 +202,13 @@ class PlainTable:
             if totals.is_doubtful(label) or is_maximum_label(label)
         ]
         if texts:
-            suspects += [0] * totals.is_sum_or_mean(values[0])[0]
-            nameless = np.array([not row[texts[0]] for row in rows])
-            if 0 < 3 * nameless.sum() < len(rows):
-                largest = np.fmax.reduce(values[~nameless])
-                suspects += np.flatnonzero(nameless & (values > largest).all(1)).tolist()
+            no_name = np.array([not row[texts[0]] for row in rows])
+            suspects += totals.unlabelled(values, np.ones_like(no_name), no_name)
         if trailing:
             last = trailing - 1
-            is_sum, is_mean = totals.is_sum_or_mean(values[last])
-            gaps = [gap for gap in self._gaps if gap <= last]
-            is_odd = not all(rows[last][at] for at in (0, *texts[:1])) or (values[last] % 1).all()
-            set_off = len(gaps) == 1 and gaps[0] > max(last - 3, 6)
-            suspects += [last] * bool(is_sum or set_off or (is_mean and (is_odd or gaps == [last])))
+            nameless = not all(rows[last][at] for at in (0, *texts[:1]))
+            if totals.ends_in_summary(values, last, self._gaps, nameless=nameless) is not False:
+                suspects.append(last)
         if suspects:
             raise self._refuse(min(suspects), "a total or an average of other rows")
 

@@ -6,6 +6,7 @@ from collections.abc import Container, Mapping, Sequence
 import numpy as np
 import polars as pl
 
+from sdline.core.columns import Floats
 from sdline.core.errors import SdlineError
 from sdline.core.options import option
 from sdline.sources.files.column import ColumnReader, Parsed
@@ -17,10 +18,11 @@ from sdline.sources.files.row_log import RowLog
 from sdline.sources.files.spelling import as_typed, kind_of
 from sdline.sources.files.stacked_tables import NextTable, next_tables
 from sdline.sources.files.totals import (
+    FEW_BLANKS,
+    FEW_ROWS,
     FURTHER_STATISTIC,
     MAXIMUM_LABEL,
     SUMMARY_LABEL,
-    Floats,
     Mask,
     Totals,
     gives_maxima,
@@ -28,8 +30,6 @@ from sdline.sources.files.totals import (
 from sdline.sources.files.where import Condition
 
 _LONGEST_FOOTER = 1000
-_FEW_BLANKS = 3
-_FEW_ROWS = 5
 _LONG_FILE = 2_000_000
 
 
@@ -46,8 +46,6 @@ class RowFilter:
         options: ReadOptions,
         log: RowLog,
     ) -> None:
-        if grid.layout.ambiguity:
-            raise SdlineError(f"In {grid.name}: {grid.layout.ambiguity}", about="header_row")
         numbers = self._numbers = list(readers)
         self._grid, self._readers, self._options, self._log = grid, readers, options, log
         self.doubts: dict[int, str] = {}
@@ -163,7 +161,7 @@ class RowFilter:
         """The totals and the like among the rows in `keep`, with their labels. Sets `doubts`."""
         named = {at: labels[at] for at in labels.is_not_null().arg_true() if keep[at]}
         gaps = frame[GAP].arg_true().to_list()
-        set_off = len(gaps) <= _FEW_BLANKS and trailing in gaps
+        set_off = len(gaps) <= FEW_BLANKS and trailing in gaps
         late = {
             at
             for at in named
@@ -176,20 +174,23 @@ class RowFilter:
         doubts = {at: label for at, label in named.items() if self._totals.is_doubtful(label)}
         # A few rows under the only summaries are likely further statistics.
         below = [at for at in range(rows[0], len(frame)) if keep[at]] if final and rows else []
-        if 0 < len(below) <= _FEW_ROWS:
+        if 0 < len(below) <= FEW_ROWS:
             names = frame.with_columns(name=pl.coalesce(*self._texts(frame), pl.lit("")))["name"]
             if len(below) < rows[0] and all(
                 re.fullmatch(FURTHER_STATISTIC, names[at]) for at in below
             ):
                 found |= {at: names[at] for at in below}
                 keep[below] = False
-            elif self._totals.count - len(below) > _FEW_ROWS:
+            elif self._totals.count - len(below) > FEW_ROWS:
                 doubts |= {at: self._shown(frame, at) for at in below}
-        if is_whole_file:
-            unlabelled = self._unlabelled_totals(frame, values, keep)
+        if is_whole_file and self._text_columns:
+            name = str(self._text_columns[0])
+            no_name = frame[name].is_null().to_numpy() if name in frame else np.zeros_like(keep)
+            unlabelled = self._totals.unlabelled(values, keep, no_name)
             doubts = {at: self._shown(frame, at) for at in unlabelled} | doubts
         if final and trailing and keep[last := trailing - 1]:
-            is_summary = self._last_row_is_summary(frame, last, values[last], gaps)
+            nameless = self._lacks_usual_name(frame.row(last, named=True))
+            is_summary = self._totals.ends_in_summary(values, last, gaps, nameless=nameless)
             if is_summary is not False:
                 (found if is_summary else doubts)[last] = self._shown(frame, last)
         self.doubts = {frame[ROW][at]: label for at, label in doubts.items()}
@@ -213,19 +214,12 @@ class RowFilter:
         place = next(column for column in self._label_columns if row.get(str(column)) == label)
         return any(row.get(str(column)) is not None for column in self._numeric if column < place)
 
-    def _unlabelled_totals(self, frame: pl.DataFrame, values: Floats, keep: Mask) -> list[int]:
-        """A first row that is the sum of the rest, and nameless rows above every named one."""
-        found = (
-            [0]
-            if self._text_columns and keep[0] and self._totals.is_sum_or_mean(values[0])[0]
-            else []
+    def _lacks_usual_name(self, row: dict[str, object]) -> bool:
+        sample = self._grid.layout.sample[:3]
+        return any(
+            row.get(str(at), "") is None and all(cells[at] for cells in sample)
+            for at in {0, *self._text_columns[:1]}
         )
-        for name in {str(at) for at in self._text_columns[:1]} & set(frame.columns):
-            nameless = frame[name].is_null().to_numpy()
-            if 0 < 3 * (keep & nameless).sum() < keep.sum():
-                largest = np.fmax.reduce(values[keep & ~nameless])
-                found += np.flatnonzero(keep & nameless & (values > largest).all(1)).tolist()
-        return found
 
     def _shown(self, frame: pl.DataFrame, at: int) -> str:
         cells = (frame[str(column)][at] for column in self._numbers)
@@ -327,7 +321,7 @@ class RowFilter:
             for at in (at for at in end if at not in found and at not in others):
                 if self._gives_maxima(frame, at):
                     found.add(at)
-                elif labels[at] is None or abs(at - end[0]) > _FEW_ROWS:
+                elif labels[at] is None or abs(at - end[0]) > FEW_ROWS:
                     break
         return found
 
@@ -346,23 +340,3 @@ class RowFilter:
             f"{option('where', Shown(repr(condition)))} to leave it out.",
             about="keep_totals",
         )
-
-    def _last_row_is_summary(
-        self, frame: pl.DataFrame, last: int, values: Floats, gaps: list[int]
-    ) -> bool | None:
-        """It may be one with no label, or with a label that is not known. None if in doubt."""
-        is_sum, is_mean = self._totals.is_sum_or_mean(values)
-        row = frame.row(last, named=True)
-        sample = self._grid.layout.sample[:3]
-        nameless = any(
-            row.get(str(at), "") is None and all(cells[at] for cells in sample)
-            for at in {0, *self._text_columns[:1]}
-        )
-        earlier = [gap for gap in gaps if gap <= last]
-        set_off = len(earlier) == 1 and earlier[0] > max(last - _FEW_BLANKS, 2 * _FEW_BLANKS)
-        beyond_chance = is_sum and self._totals.count > _FEW_ROWS + 1
-        if beyond_chance or ((is_sum or is_mean) and (nameless or earlier == [last])):
-            return True
-        # Whole numbers often equal a rounded mean by chance.
-        like_mean = is_mean and self._totals.count > _FEW_ROWS and (values % 1).all()
-        return None if is_sum or like_mean or set_off else False

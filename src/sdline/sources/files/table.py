@@ -57,11 +57,13 @@ class FileTable:
 
     def _scan(self, grid: Grid) -> Scan:
         try:
-            return Scan(grid, self.numbers, self.labels, self._options, self._are_minutes)
+            scan = Scan(grid, self.numbers, self.labels, self._options, self._are_minutes)
         except SdlineError as error:
-            if len(self._grids) == 1 or f"In {grid.name}" in str(error):
+            if len(self._grids) == 1:
                 raise
             raise SdlineError(f"{grid.name}: {error}", about=error.about) from None
+        grid.refuse_ambiguous_header()
+        return scan
 
     def _are_minutes(self, name: str) -> bool:
         """Whether 1:24 is minutes and seconds in this column, judged over all the files."""

@@ -3,11 +3,12 @@ state, so the row's place and its arithmetic count too."""
 
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sdline.core.columns import Floats
 from sdline.sources.files.spelling import kind_of
 
 _TOTAL = (
@@ -57,7 +58,9 @@ _SURE = (
     rf"[*_ ]*(?:(?P<total>{_TOTAL})|{_AVERAGE}|all|{_NOTE})[*_ .:]*"
 )
 
-Floats = NDArray[np.float64]
+FEW_BLANKS = 3
+FEW_ROWS = 5
+
 Mask = NDArray[np.bool_]
 
 
@@ -214,7 +217,29 @@ class Totals:
             beyond_chance |= np.where(is_sum | is_mean, steps, 1).prod(1) > 9
         return sums, means, beyond_chance
 
-    def is_sum_or_mean(self, row: Floats) -> tuple[bool, bool]:
+    def unlabelled(self, values: Floats, keep: Mask, nameless: Mask) -> list[int]:
+        """A first row that is the sum of the rest, and nameless rows larger than all named ones."""
+        found = [0] if keep[0] and self._is_sum_or_mean(values[0])[0] else []
+        if 0 < 3 * (keep & nameless).sum() < keep.sum():
+            largest = np.fmax.reduce(values[keep & ~nameless])
+            found += np.flatnonzero(keep & nameless & (values > largest).all(1)).tolist()
+        return found
+
+    def ends_in_summary(
+        self, values: Floats, last: int, gaps: Iterable[int], *, nameless: bool
+    ) -> bool | None:
+        """Whether the `last` row of data is one, without a known label. None if in doubt."""
+        is_sum, is_mean = self._is_sum_or_mean(values[last])
+        earlier = [gap for gap in gaps if gap <= last]
+        set_off = len(earlier) == 1 and earlier[0] > max(last - FEW_BLANKS, 2 * FEW_BLANKS)
+        beyond_chance = is_sum and self.count > FEW_ROWS + 1
+        if beyond_chance or ((is_sum or is_mean) and (nameless or earlier == [last])):
+            return True
+        # Whole numbers often equal a rounded mean by chance.
+        like_mean = is_mean and self.count > FEW_ROWS and (values[last] % 1).all()
+        return None if is_sum or like_mean or set_off else False
+
+    def _is_sum_or_mean(self, row: Floats) -> tuple[bool, bool]:
         """Whether a row that was added is the sum of the others, and whether their mean."""
         others = self._sums - [np.nan_to_num(row), np.isfinite(row)]
         if len(row) < 2 or others[1].min() < 3:
