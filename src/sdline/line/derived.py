@@ -50,7 +50,9 @@ def lines(estimates: Estimates) -> dict[str, Any]:
 
 
 @np.errstate(all="ignore")
-def inference(estimates: Estimates, line: dict[str, Any], level: float) -> dict[str, Any]:
+def inference(
+    estimates: Estimates, line: dict[str, Any], level: float, *, with_p: bool = True
+) -> dict[str, Any]:
     """What a regression table shows, given `lines(estimates)`. An interval is (lows, highs)."""
     ddof = estimates.ddof
     n = np.where(estimates.n > 2, estimates.n * 1.0, np.nan)[()]  # for one sample, a scalar
@@ -73,7 +75,7 @@ def inference(estimates: Estimates, line: dict[str, Any], level: float) -> dict[
         "slope_se": slope_se,
         "intercept_se": intercept_se,
         "t": t,
-        "p": distributions.two_sided_p(t, n - 2),
+        "p": distributions.two_sided_p(t, n - 2) if with_p else None,
         "slope_ci": formulas.around(estimates.slope, quantile, slope_se),
         "intercept_ci": formulas.around(estimates.intercept, quantile, intercept_se),
         "r_ci": formulas.r_interval(estimates.r, np.tanh(fisher_width)),
@@ -88,7 +90,8 @@ def t_critical(level: float, df: Value) -> Value:
     """Quantiles are slow, and many groups share few sizes. A few are not worth loading SciPy."""
     if np.ndim(df) == 0:
         return distributions.t_critical(level, df)
-    sizes, size_of_group = np.unique(df, return_inverse=True)
+    sizes = np.unique(df)
+    size_of_group = np.searchsorted(sizes, df)  # quicker than return_inverse, which sorts places
     if len(sizes) <= _FEW_SIZES:
         return np.array([distributions.t_critical(level, size) for size in sizes])[size_of_group]
     return distributions.t_critical(level, sizes)[size_of_group]
