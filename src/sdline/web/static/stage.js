@@ -22,6 +22,13 @@ function inBrief(section) {
   return [...parts].slice(0, 5).map((part) => part.textContent).join(" · ");
 }
 
+// As it is shown, but in the colours of a light page.
+export function figureFile(section) {
+  const svg = section.querySelector(".figure svg").cloneNode(true);
+  svg.removeAttribute("style");
+  return { report: new XMLSerializer().serializeToString(svg), name: "sdline-figure.svg" };
+}
+
 export function draw(section, { figure = "", caption = "" }) {
   const [scale, holder] = [pixelsPerPoint(), section.querySelector(".stage > figure")];
   holder.hidden = !figure;

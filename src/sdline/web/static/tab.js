@@ -1,7 +1,7 @@
 // A tab's whole state is `values` and `file`. The controls, the link and the answer follow from it.
 import { arrange, fill, mark, offer, valueIn } from "./form.js";
 import { linkTo, PASTED, remember } from "./links.js";
-import { draw, roomIn, show, unclip } from "./stage.js";
+import { draw, figureFile, roomIn, show, unclip } from "./stage.js";
 import { ask, installed } from "./transport.js";
 
 const LARGEST_FILE = 25e6;
@@ -184,7 +184,7 @@ export class Tab {
   }
 
   async save(more) {
-    const reply = await this.ask(more, true);
+    const reply = more.save === "figure" ? figureFile(this.section) : await this.ask(more, true);
     if (!reply.report) return this.show(reply);
     if (more.print) {
       const frame = Object.assign(document.createElement("iframe"), { srcdoc: reply.report, className: "printer" });
