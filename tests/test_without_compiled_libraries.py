@@ -40,6 +40,7 @@ ANSWERED = [
     "sdline.check_shape(sdline.fit(x, y + x**3))",
     "sdline.fit_logs(x, y, log_x=True)",
     "sdline.fit_groups(x, y, by=['a', 'b'] * 100)",
+    "sdline.fit_groups(x, y, by=['a', 'b'] * 100, lines='sd', test_slope=1)",
     "sdline.worksheet(count=3, seed=1).key",
     "rtm.expect(rtm.Population(mean_x=60, sd_x=15, r=0.6), lowest='10%')",
     "rtm.effect(x, y, lowest='20%')",

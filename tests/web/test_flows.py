@@ -1,6 +1,7 @@
 """Each tab's ordinary work, in a real browser."""
 
 import re
+from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
@@ -134,6 +135,13 @@ def test_a_file_and_its_columns_with_a_name_that_stays_text(page):
     expect(shown(page)).to_contain_text("higher by 0.6857")
     box(page, "by").select_option("site")
     expect(shown(page)).to_contain_text("2 groups")
+    box(page, "lines").select_option("sd")
+    expect(shown(page, ".figure")).to_contain_text("SD lines by site")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save the figure").click()
+    assert "SD lines by site" in "".join(
+        ElementTree.parse(download.value.path()).getroot().itertext()
+    )
 
 
 def test_spreadsheet_cells_are_pasted_and_a_click_leaves_a_flagged_point_out(page):

@@ -17,7 +17,7 @@ class Drawing(OptionGroup):
     figure: Kind | None = None
     """Which figure --plot saves, or --report puts first. By default, the three lines."""
     lines: str | None = None
-    """Which lines --plot draws, of y-on-x, x-on-y and sd, as in --lines y-on-x,sd."""
+    """Which of y-on-x,x-on-y,sd --plot draws. With fit --by, sd compares the groups' SD lines."""
 
     def options(self, output: Output) -> dict[str, Any]:
         """For `output.emit`. Call it before any work is done."""

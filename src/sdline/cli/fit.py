@@ -116,7 +116,6 @@ def fit(
     cases = [*(name for name in file if name not in sources), *(predict or ())]
     if by:
         alone = {"--predict": cases, "--apa": apa, "--save": save, "--figure": drawing.figure}
-        alone |= {"--lines": drawing.lines}
         _refuse_any(alone, "is for one line. Leave out --by; --where picks one group.")
     else:
         _refuse_any({"--output": rows_to}, "saves a table of groups. Add --by, or use --save.")
@@ -124,7 +123,7 @@ def fit(
         others = {"--predict": cases, "--json": output.json, "--steps": output.steps}
         others |= {as_flag(name, None): True for name in further.given()}
         _refuse_any(others | {"--format": output.format != "text"}, "does not go with --apa.")
-    figure = drawing.options(output)
+    figure = {} if by else drawing.options(output)
     settings: dict[str, Any] = {"ddof": ddof, "level": parse_level(level), "checks": not no_checks}
     settings |= {"log_x": log_x, "log_y": log_y}
     settings |= {"counts": counts, "precision": precision, "new_precision": new_precision}
@@ -133,7 +132,7 @@ def fit(
     output.check(_inputs(sources, table), summary=save, table=rows_to)
     data = engines.open_table(sources[0], table) if engines.is_database_url(sources[0]) else sources
     if by:
-        _fit_groups(x, y, by, data, settings, rows_to, output)
+        _fit_groups(x, y, by, data, settings | drawing.given(), rows_to, output)
         return
 
     with progress_bar():

@@ -1,11 +1,11 @@
-"""Small multiples: a panel per group on common axes, each with the line of all groups behind it."""
+"""Small multiples: a panel per group on common axes, each with a line of all groups behind it."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from sdline.core.errors import SdlineError
-from sdline.groups.statistics import GroupStatistics
+from sdline.groups.statistics import GroupStatistics, means_sd_lines
 from sdline.groups.words import key_text
 from sdline.line.figures.frame import Frame, Units
 from sdline.line.summary import Summary
@@ -17,6 +17,7 @@ from sdline.views.figures.scales import Axis, span
 
 _MOST_PANELS = 16
 _ALL_GROUPS = style.SD_LINE._replace(color=style.MUTED, width=1.1)
+_OWN_SD_LINE = style.Stroke(style.INK, 2.0)
 
 
 def _places(fits: GroupStatistics) -> list[int]:
@@ -30,7 +31,8 @@ def gallery(fits: GroupStatistics) -> list[str]:
     return ["groups"] * bool(_places(fits))
 
 
-def figure(fits: GroupStatistics, *, kind: str = "groups") -> Figure:
+def figure(fits: GroupStatistics, *, kind: str = "groups", lines: str | None = None) -> Figure:
+    sd_lines = fits.about_sd_lines if lines is None else means_sd_lines(lines)
     places, pooled = _places(fits), fits.pooled
     if kind != "groups":
         raise SdlineError.unknown("figure", kind, ["groups"])
@@ -41,17 +43,26 @@ def figure(fits: GroupStatistics, *, kind: str = "groups") -> Figure:
     across = Axis(x.label, span(*(each.units_x.at(each.z_x) for each in frames)), x.dates)
     up = Axis(y.label, span(*(each.units_y.at(each.z_y) for each in frames)), y.dates)
     keys = zip(*fits.key_columns(np.array(places)), strict=True)
+    common = fits.comparison.common_sd_line_slope if sd_lines else None
+    note = "" if sd_lines else "Dashed: all groups together"
+    if common:
+        note = f"Dashed: the common slope, {numbers.number(common, 3, whole=False)}"
     for key, frame in zip(keys, frames, strict=True):
         own, z = frame.summary, np.array([frame.z_x.min(), frame.z_x.max()])
-        slope = numbers.number(own.slope, 3, whole=False)
+        slope = numbers.number(own.sd_line_slope if sd_lines else own.slope, 3, whole=False)
         frame.heading = key_text(key), f"slope {slope}, n = {own.n:,}"
-        frame.set_axes(replace(across, note="Dashed: all groups together"), up)
+        frame.set_axes(replace(across, note=note), up)
         frame.cloud(most_dots=max(MOST_DOTS // count, 600))
-        frame.add(
-            Line(across.ends, y.at((pooled.r or 0) * x.z(np.array(across.ends))), _ALL_GROUPS)
-        )
-        frame.add(Line(*frame.at(z, (own.r or 0) * z), style.Y_ON_X, id="y-on-x"))
-    title = f"{frames[0].name_y} on {frames[0].name_x} by {', '.join(map(str, fits.by))}"
+        if not sd_lines:
+            ends = np.array(across.ends)
+            frame.add(Line(ends, y.at((pooled.r or 0) * x.z(ends)), _ALL_GROUPS))
+            frame.add(Line(*frame.at(z, (own.r or 0) * z), style.Y_ON_X, id="y-on-x"))
+        elif own.r:
+            if common:
+                frame.line((1, common * own.sd_x / own.sd_y), _ALL_GROUPS)
+            frame.add(Line(*frame.at(z, np.sign(own.r) * z), _OWN_SD_LINE, id="sd-line"))
+    title = "SD lines" if sd_lines else f"{frames[0].name_y} on {frames[0].name_x}"
+    title += f" by {', '.join(map(str, fits.by))}"
     if count < len(fits):
         title = f"The {count} largest of {len(fits):,} groups: {title}"
     columns = count if count < 4 else 2 if count == 4 else 3 if count < 10 else 4

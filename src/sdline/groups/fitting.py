@@ -14,7 +14,7 @@ from sdline.core.provenance import Provenance
 from sdline.groups.estimates import Units, corrections
 from sdline.groups.result import GroupFits
 from sdline.groups.rows import Grouped, Rows, from_zero, group_block
-from sdline.groups.statistics import GroupFields
+from sdline.groups.statistics import GroupFields, means_sd_lines
 from sdline.line.fitting import NOT_IN_AN_ENGINE
 from sdline.line.logs.scales import Logs
 from sdline.line.questions import NOTHING_ASKED, Questions
@@ -40,6 +40,7 @@ def fit_groups(
     by: Any,
     counts: Any = None,
     precision: Any = None,
+    lines: str | None = None,
     log_x: bool = False,
     log_y: bool = False,
     independent: bool = False,
@@ -61,7 +62,8 @@ def fit_groups(
     `x`, `y`, `data`, `counts`, `precision`, `independent`, `reading`, `ddof`, `level` and the names
     and units are those of `fit`. With `log_x` or `log_y`, the lines are those of the natural
     logarithms. With `checks`, each group's shape is checked when the answer is printed or made into
-    records. The `questions` of `Summary.asking` are put to each group.
+    records. The `questions` of `Summary.asking` are put to each group. With `lines="sd"`, the
+    printed answer and the figure are about the SD lines (standardized major axes).
 
     >>> fits = fit_groups([1, 2, 3, 1, 2, 3], [2, 4, 6, 9, 8, 7], by=list("aaabbb"))
     >>> fits.to_frame(["n", "slope"]).rows()
@@ -81,7 +83,7 @@ def fit_groups(
             "group on its own.",
             about="cluster",
         )
-    known["independent"] = independent
+    known["independent"], known["about_sd_lines"] = independent, means_sd_lines(lines)
     known["checks"], known["questions"] = checks, NOTHING_ASKED.also(questions)
     no_keys = isinstance(by, Mapping) or (isinstance(by, list | tuple) and data is not None)
     if by is None or (no_keys and not by):

@@ -8,10 +8,20 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
+from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
-from sdline.groups.equal_slopes import EqualSlopes
+from sdline.groups.equal_slopes import EqualSlopes, SharedSdLine
 from sdline.groups.statistics import GroupStatistics
-from sdline.groups.table import CHECKED, COLUMNS, OVERALL, ROBUST, flat_columns, frame_of, key_names
+from sdline.groups.table import (
+    CHECKED,
+    COLUMNS,
+    FLAT,
+    OVERALL,
+    ROBUST,
+    flat_columns,
+    frame_of,
+    key_names,
+)
 from sdline.line.cautions import cautions
 from sdline.line.summary import Summary
 from sdline.views.document import Document
@@ -43,6 +53,8 @@ class GroupFits(GroupStatistics):
                 return getattr(getattr(self, line), part, None)
             if name in EqualSlopes._fields:
                 return getattr(self.comparison, name)
+            if name in SharedSdLine._fields:
+                return getattr(self.shared_sd_line, name)
             if name in CHECKED and name in self._checked:
                 return self._checked[name]
             if not (name.startswith("_") or hasattr(type(self), name)):
@@ -54,7 +66,7 @@ class GroupFits(GroupStatistics):
             return object.__getattribute__(self, name)  # fails again, with Python's own message
 
     def __dir__(self) -> list[str]:
-        further = *EqualSlopes._fields, *self._weighted, *self._answered
+        further = *EqualSlopes._fields, *SharedSdLine._fields, *self._weighted, *self._answered
         return [*{*super().__dir__(), *COLUMNS, *OVERALL, *further}]
 
     @cached_property
@@ -90,13 +102,24 @@ class GroupFits(GroupStatistics):
         """
         library = library or self.provenance.library or "polars"
         if columns is None:
-            flat = self.columns.flat(None) | self._weighted | flat_columns(self._answered)
+            flat = self.columns.flat(*COLUMNS) | self._further
         else:
             flat = {}
             for name in [columns] if isinstance(columns, str) else columns:
-                weighted = name not in COLUMNS and name in self._weighted
-                flat |= {name: self._weighted[name]} if weighted else self.columns.flat(name)
+                flat |= self._flat(name)
         return frame_of(self._grouped.keys, flat, library)
+
+    @cached_property
+    def _further(self) -> dict[str, Any]:
+        return self._weighted | flat_columns(self._answered)
+
+    def _flat(self, name: str) -> dict[str, Any]:
+        if name in COLUMNS or name in FLAT:
+            return self.columns.flat(name)
+        ends = [end for end in (name, f"{name}_low", f"{name}_high") if end in self._further]
+        if not ends:
+            raise SdlineError.unknown("column", name, [*COLUMNS, *self._further])
+        return {end: self._further[end] for end in ends}
 
     def to_dict(self) -> list[dict[str, Any]]:  # type: ignore[override]
         """One flat object per group, ready for JSON."""
@@ -108,6 +131,7 @@ class GroupFits(GroupStatistics):
         arrays = dict(self.columns) | self._weighted | self._checked
         lines = {name: getattr(self, name) for name in OVERALL}
         lines |= self.comparison._asdict()
+        lines |= plain(self.shared_sd_line._asdict()) if self.about_sd_lines else {}
         lines |= {"read_from": self.read_from} if self.read_from else {}
         for start in range(0, len(self), _GROUPS_PER_BATCH):
             batch = slice(start, start + _GROUPS_PER_BATCH)

@@ -52,9 +52,15 @@ def within_interval(
     """For the slope within groups: an average of their slopes, each with its own robust error."""
     used = np.isfinite(b.slope)
     sxx = ((b.n - b.ddof) * precisions * (b.sd_x / b.sd_x[used].max()) ** 2)[used]
-    parts = errors.slope_se[used] * sxx / sxx.sum()
+    margin = margin_of_average(sxx, errors.slope_se[used], errors.slope_df[used], level)
+    return formulas.around(slope, 1, margin) if margin else None
+
+
+def margin_of_average(weights: Any, ses: Any, dfs: Any, level: float) -> float | None:
+    """Half the interval's width, for a weighted average of independent estimates."""
+    parts = ses * weights / weights.sum()
     se = float(np.hypot.reduce(parts))
     if not 0 < se < np.inf:  # as where a group has only two pairs
         return None
-    df = 1 / ((parts / se) ** 4 / errors.slope_df[used]).sum()  # Satterthwaite's
-    return formulas.around(slope, float(t_critical(level, df)), se)
+    df = 1 / ((parts / se) ** 4 / dfs).sum()  # Satterthwaite's
+    return float(t_critical(level, df)) * se

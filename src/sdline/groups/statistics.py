@@ -21,7 +21,7 @@ from sdline.core.points import Labels
 from sdline.core.provenance import NO_PROVENANCE, Provenance
 from sdline.core.threads import in_threads
 from sdline.groups import overall
-from sdline.groups.equal_slopes import EqualSlopes, equal_slopes
+from sdline.groups.equal_slopes import EqualSlopes, SharedSdLine, equal_slopes, shared_sd_line
 from sdline.groups.estimates import Corrections, Units, estimates_at, estimates_of
 from sdline.groups.robust import errors_of_groups, within_interval
 from sdline.groups.rows import Grouped, GroupPoints, Rows, RowsInMemory, Sorted, by_group
@@ -59,6 +59,7 @@ class GroupFields(Labels, total=False):
     weights: Weights | None
     checks: bool
     independent: bool
+    about_sd_lines: bool
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -93,6 +94,8 @@ class GroupStatistics(Result):
     """Whether the rows were declared independent, so that `robust` ignores their order."""
     checks: bool = True
     """Whether `shapes` are wanted."""
+    about_sd_lines: bool = False
+    """Whether the words and the figure are about the SD lines, and not those of y on x."""
     _grouped: Grouped
     _units: Units
     _corrections: Corrections
@@ -173,7 +176,7 @@ class GroupStatistics(Result):
             "_rows": None,
             "provenance": replace(self.provenance, index=None),
             "pooled": self.pooled,
-            "robust_pooled_slope_ci": self.robust_pooled_slope_ci,
+            "robust_pooled": self.robust_pooled,
             "_errors": self._errors,
             "answers": self.answers,
             "shapes": self.shapes,
@@ -272,7 +275,12 @@ class GroupStatistics(Result):
     @cached_property
     def comparison(self) -> EqualSlopes:
         """Tests that all the groups share one slope."""
-        return equal_slopes(self.estimates, self.robust, self._precisions[1])
+        return equal_slopes(self.estimates, self._errors, self._precisions[1])
+
+    @cached_property
+    def shared_sd_line(self) -> SharedSdLine:
+        """The SD lines' test statistics, their common slope's interval, and each pair's test."""
+        return shared_sd_line(self.estimates, self._errors, self.level)
 
     def _points(self, groups: Indices) -> dict[int, SummaryFields]:
         if self._rows is not None and len(groups):
@@ -330,9 +338,14 @@ class GroupStatistics(Result):
             return None
         return moments and self._summary(moments, dropped=int(self._grouped.dropped.sum()))
 
-    @cached_property
+    @property
     def robust_pooled_slope_ci(self) -> Interval | None:
         """As `fit` gives it. Its first use reads a file again; None without the rows."""
+        return self.robust_pooled.slope_ci if self.robust_pooled else None
+
+    @cached_property
+    def robust_pooled(self) -> Robust | None:
+        """The pooled line's robust intervals, and their method."""
         line, rows = self.pooled, self._rows
         if line and rows and line.cloud is None:
             sample = Sample()
@@ -342,7 +355,7 @@ class GroupStatistics(Result):
                 line = over_sample(line, sample, rows.blocks)
             except (SdlineError, OSError):  # the file has gone
                 return None
-        return line.robust.slope_ci if line and line.robust else None
+        return line.robust if line else None
 
     @cached_property
     def _within_counted(self) -> Summary | None:
@@ -376,6 +389,17 @@ class GroupStatistics(Result):
     def between(self) -> Summary | None:
         """The line through the groups' means, each weighted by its group's size. It has no n."""
         return self._parts and self._summary(self._parts[0], counted=False)
+
+
+def means_sd_lines(lines: str | None) -> bool:
+    if lines is None:
+        return False
+    from sdline.line.figures.lines import chosen_lines
+
+    if (chosen := chosen_lines(lines)) not in (["sd_line"], ["y_on_x"]):
+        either = f"{option('lines', 'sd')} or {option('lines', 'y-on-x')}"
+        raise SdlineError(f"Groups are compared on one kind of line. Give {either}.", about="lines")
+    return chosen == ["sd_line"]
 
 
 def _precise(moments: Moments) -> bool:

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sdline.core import distributions
 from sdline.core.columns import Indices
 from sdline.core.errors import SdlineError, require
 from sdline.core.moments import Estimates
 from sdline.core.threads import in_threads
-from sdline.groups.equal_slopes import EqualSlopes
+from sdline.groups.equal_slopes import EqualSlopes, SharedSdLine
 from sdline.groups.estimates import estimates_at
 from sdline.line import derived
 from sdline.line.robust.errors import Errors
@@ -33,9 +34,9 @@ CHECKED = (
     *("influential_rows", "slope_without_influential", "outlier_files", "influential_files"),
 )
 _FEW_GROUPS = 2**15
-_FLAT = tuple(end for name in COLUMNS for end in ENDS.get(name, [name]))
-_RESERVED = {*EqualSlopes._fields, *COLUMNS, *_FLAT, *OVERALL, "robust", "read_from", "findings"}
-_RESERVED |= {"weighting", "mean_precision", "sigma", *CHECKED}
+FLAT = tuple(end for name in COLUMNS for end in ENDS.get(name, [name]))
+_RESERVED = {*EqualSlopes._fields, *COLUMNS, *FLAT, *OVERALL, "robust", "read_from", "findings"}
+_RESERVED |= {"weighting", "mean_precision", "sigma", *CHECKED, *SharedSdLine._fields}
 
 
 class Columns(Mapping[str, Any]):
@@ -70,6 +71,8 @@ class Columns(Mapping[str, Any]):
                 return self._dropped
             case "ddof" | "level":
                 return np.full(len(b.n), b.ddof if name == "ddof" else self._level)
+            case "p":
+                return self._p
             case "reason":
                 return self._reasons
         if name in ROBUST:
@@ -90,7 +93,12 @@ class Columns(Mapping[str, Any]):
 
     @cached_property
     def _inference(self) -> dict[str, Any]:
-        return derived.inference(self._estimates, self._lines, self._level)
+        return derived.inference(self._estimates, self._lines, self._level, with_p=False)
+
+    @cached_property
+    def _p(self) -> Any:
+        """Apart from the rest, since it is slow and the printed table does not need it."""
+        return distributions.two_sided_p(self["t"], self._estimates.n - 2)
 
     @cached_property
     def _reasons(self) -> NDArray[np.object_]:
@@ -119,16 +127,14 @@ class Columns(Mapping[str, Any]):
             lambda _: self._errors(groups),
         )
 
-    def flat(self, names: Sequence[str] | str | None) -> dict[str, NDArray[Any]]:
-        """The named columns, or all, with each interval as two."""
+    def flat(self, *names: str) -> dict[str, NDArray[Any]]:
+        """These columns, with each interval as two."""
         ends = {end: (name, at) for name, both in ENDS.items() for at, end in enumerate(both)}
-        chosen = {}
-        for name in COLUMNS if names is None else [names] if isinstance(names, str) else names:
-            if name not in COLUMNS and name not in ends:
-                raise SdlineError.unknown("column", name, COLUMNS)
-            for end in ENDS.get(name, [name]):
-                chosen[end] = self[ends[end][0]][ends[end][1]] if end in ends else self[end]
-        return chosen
+        return {
+            end: self[ends[end][0]][ends[end][1]] if end in ends else self[end]
+            for name in names
+            for end in ENDS.get(name, [name])
+        }
 
 
 def flat_columns(answers: dict[str, list[Any]]) -> dict[str, NDArray[Any]]:

@@ -1,4 +1,4 @@
-"""A row for each group, then the lines of all groups together."""
+"""A row for each group, then the lines of all groups together, or what their SD lines share."""
 
 import math
 from collections.abc import Iterator
@@ -9,9 +9,11 @@ import numpy as np
 from sdline.core.findings import Finding
 from sdline.core.formulas import name_of_spread
 from sdline.core.options import advice, option
+from sdline.groups.equal_slopes import MOST_IN_PAIRS
 from sdline.groups.statistics import MOST_CHECKED, GroupStatistics
 from sdline.groups.table import Columns
 from sdline.line.defaults import FEWEST_PAIRS
+from sdline.line.questions.common import ConfidenceSet, interval_phrase
 from sdline.line.robust.errors import BY_ROW, JACKKNIFE
 from sdline.line.robust.words import (
     ALLOWED,
@@ -31,6 +33,11 @@ MOST_ROWS = 60
 MISSING_KEY = "(missing)"
 _R_FROM_ROUNDING = 1e-12
 _MOST_FINDINGS, _MOST_NAMED, _MANY_CHECKED = 5, 8, 10
+_DIFFER = {True: "differ", False: "do not clearly differ"}
+_WIDENED_BY = {
+    JACKKNIFE: "uneven spread and heavy tails",
+    BY_ROW: f"{NEIGHBOURS_ALIKE}, as when they are sorted by group",
+}
 _PATTERNS = {
     "curved": "A curve",
     "outlier": "Outliers",
@@ -44,24 +51,36 @@ def describe(result: GroupStatistics, *, steps: bool = False) -> Document:
     if not len(result):
         return blocks
     checks = list(_shapes(result))  # first, so that one pass gives the robust errors to both
-    blocks = [*_answers(result), *blocks, *_comparison(result)]
+    sd_lines, tests = result.about_sd_lines, _test_columns(result)
+    compared = _sd_line_comparison(result) if sd_lines else _comparison(result)
+    blocks = [*_answers(result, bool(tests)), *blocks, *map(Paragraph, compared)]
     columns = result.columns.at(np.arange(min(len(result), MOST_ROWS)))
-    blocks += [_table(result, columns), Paragraph(_allowance(columns))]
+    blocks += [_table(result, columns, tests), Paragraph(_allowance(columns))]
     blocks += map(Paragraph, _remarks(result))
-    if len(result) > 1:
+    if sd_lines:
+        blocks += map(Paragraph, _uncorrelated(result))
+    elif len(result) > 1:
         blocks += _overall(result)
     blocks += map(Paragraph, checks)
-    if steps and result.pooled and result.within and result.between:
+    if steps and not sd_lines and result.pooled and result.within and result.between:
         blocks.append(_working(result.pooled, result.within, result.between))
     return blocks
 
 
-def _answers(fits: GroupStatistics) -> Iterator[Paragraph]:
+def _answers(fits: GroupStatistics, tested_in_table: bool) -> Iterator[Paragraph]:
     shown = fits.answers[:MOST_ROWS]
+    if tested_in_table and fits.questions.given.keys() <= {"test_slope", "tail"}:
+        shown = [own._replace(words=()) for own in shown]
     keys = zip(*fits.key_columns(np.arange(len(shown))), strict=True)
     for key, own in zip(keys, shown, strict=True):
         if said := [each.text for each in own.words] + [each.message for each in own.findings]:
             yield Paragraph(f"{key_text(key)}: {' '.join(said)}")
+
+
+def checked_names(fits: GroupStatistics) -> list[str]:
+    """A finding may quote a slope, which is never the SD line's."""
+    line = " (y on x)" * fits.about_sd_lines
+    return [key_text(key) + line for key in zip(*fits.key_columns(), strict=True)]
 
 
 def _shapes(fits: GroupStatistics) -> Iterator[str]:
@@ -74,7 +93,7 @@ def _shapes(fits: GroupStatistics) -> Iterator[str]:
         if fits.checks:
             yield f"{why} not checked for curves, far points or uneven spread."
         return
-    keys = [key_text(key) for key in zip(*fits.key_columns(), strict=True)]
+    keys = checked_names(fits)
     found = [(keys[at], each) for at, shape in checked.items() for each in shape.findings]
     if len(found) <= _MOST_FINDINGS:
         yield from (f"{key}: {finding.message}" for key, finding in found)
@@ -99,17 +118,73 @@ def _shapes(fits: GroupStatistics) -> Iterator[str]:
         yield " ".join(said)
 
 
-def _comparison(fits: GroupStatistics) -> Iterator[Paragraph]:
+def _comparison(fits: GroupStatistics) -> Iterator[str]:
     """Of as many groups as are shown, so that printing does not go back to all the rows."""
-    found, said = fits.comparison if len(fits) <= MOST_ROWS else None, []
-    for name, slopes in (("slopes", "The slopes"), ("sd_line_slopes", "The SD lines' slopes")):
-        textbook, robust = (getattr(found, f"{way}equal_{name}_p", None) for way in ("", "robust_"))
-        if textbook is not None:
-            clear, evidence = verdict_of(textbook, robust, fits.level)
-            size = " in size" * (name != "slopes" and not getattr(found, "common_sd_line_slope", 1))
-            said.append(f"{slopes} {'' if clear else 'do not clearly '}differ{size} ({evidence}).")
+    if len(fits) > MOST_ROWS:
+        return
+    found, said = fits.comparison, []
+    if found.equal_slopes_p is not None:
+        clear, evidence = verdict_of(found.equal_slopes_p, found.robust_equal_slopes_p, fits.level)
+        said.append(f"The slopes {_DIFFER[clear]} ({evidence}).")
+    if verdict := _sd_line_verdict(fits):
+        _, claim, evidence = verdict
+        said.append(f"{claim} ({evidence}); to see them, use {option('lines', 'sd')}.")
     if said:
-        yield Paragraph(" ".join(said))
+        yield " ".join(said)
+
+
+def _sd_line_verdict(fits: GroupStatistics) -> tuple[bool, str, str] | None:
+    found = fits.comparison
+    if (p := found.equal_sd_line_slopes_p) is None:
+        return None
+    clear, evidence = verdict_of(p, found.robust_equal_sd_line_slopes_p, fits.level)
+    size = " in size" * (not found.common_sd_line_slope)
+    return clear, f"The SD lines' slopes {_DIFFER[clear]}{size}", evidence
+
+
+def _sd_line_comparison(fits: GroupStatistics) -> Iterator[str]:
+    if (verdict := _sd_line_verdict(fits)) is None:
+        return
+    (clear, claim, _), found, shared = verdict, fits.comparison, fits.shared_sd_line
+    evidence = (
+        f"likelihood ratio {number(shared.equal_sd_line_slopes_lr)} on "
+        f"{shared.equal_sd_line_slopes_df:,} df, {numbers.p_value(found.equal_sd_line_slopes_p)}"
+    )
+    if df := shared.robust_equal_sd_line_slopes_df:
+        evidence = (
+            f"Welch's F = {number(shared.robust_equal_sd_line_slopes_f)} on {df[0]:,} and "
+            f"{number(df[1], 3)} df, {numbers.p_value(found.robust_equal_sd_line_slopes_p)}; "
+            f"textbook: {evidence}"
+        )
+    common = "They do not all have one sign, so there is no common slope."
+    if ends := shared.common_sd_line_slope_ci:
+        robust = shared.robust_common_sd_line_slope_ci
+        interval = interval_phrase(
+            fits.level, ConfidenceSet(ends), robust and ConfidenceSet(robust)
+        )
+        common = "If they shared one slope, it would be" if clear else "Their common slope is"
+        common += f" {number(found.common_sd_line_slope)} ({interval})."
+    yield f"{claim} ({evidence}). {common}"
+    compared = (shared.equal_sd_line_slopes_df or 0) + 1
+    if left := len(fits) - compared:
+        yield f"The test leaves out {_groups(left)} with under 3 pairs or no scatter."
+    if clear and compared > 2:
+        yield _pairs(fits)
+
+
+def _pairs(fits: GroupStatistics) -> str:
+    if (pairs := fits.shared_sd_line.sd_line_pairs) is None:
+        return f"To see which pairs differ, compare at most {MOST_IN_PAIRS} groups."
+    named: dict[bool, list[str]] = {True: [], False: []}
+    for pair in pairs:
+        clear, evidence = verdict_of(pair["p"], pair["robust_p"], fits.level)
+        if clear or pair["p"] < 1 - fits.level:
+            one, other = (_who(fits, np.array([at])) for at in pair["groups"])
+            named[clear].append(f"{one} from {other} ({evidence})")
+    sizes = "" if fits.comparison.common_sd_line_slope else " and ignoring signs"
+    said = f"Of the {len(pairs)} pairs of groups, with Holm's adjustment{sizes}, "
+    said += f"these differ: {'; '.join(named[True])}." if named[True] else "none clearly differs."
+    return said + f" By the textbook's test alone: {'; '.join(named[False])}." * bool(named[False])
 
 
 def reversal(fits: GroupStatistics) -> Iterator[Finding]:
@@ -145,10 +220,13 @@ def _groups(count: int) -> str:
 
 def _headline(fits: GroupStatistics) -> str:
     by = " and ".join(map(str, fits.by))
-    text = f"{fits.name_y} on {fits.name_x}, in {_groups(len(fits))}"
+    text = f"{fits.name_y} on {fits.name_x}"
+    if fits.about_sd_lines:
+        text = f"SD lines (standardized major axes) of {fits.name_y} against {fits.name_x}"
+    text += f", in {_groups(len(fits))}"
     text += "" if by == "group" else f" by {by}"
-    slopes = fits.estimates.slope[~np.isnan(fits.estimates.slope)]
-    if len(slopes) < 2:
+    slopes = fits.columns["sd_line_slope" if fits.about_sd_lines else "slope"]
+    if len(slopes := slopes[~np.isnan(slopes)]) < 2:
         return text + "."
     low, high = number(slopes.min()), number(slopes.max())
     span = f"every slope is {low}" if low == high else f"slopes run from {low} to {high}"
@@ -156,28 +234,55 @@ def _headline(fits: GroupStatistics) -> str:
     return f"{text}: {span}{unit or (' per day' if fits.dates_x else '')}."
 
 
-def _table(fits: GroupStatistics, columns: Columns) -> Table:
-    shown = np.arange(len(columns["n"]))
+def _table(fits: GroupStatistics, columns: Columns, tests: dict[str, list[str]]) -> Table:
+    shown, line = np.arange(len(columns["n"])), "sd_line_" * fits.about_sd_lines
     keys = fits.key_columns(shown)
-    textbook, led = np.transpose(columns["slope_ci"]), np.transpose(columns["robust_slope_ci"])
+    textbook, led = (np.transpose(columns[f"{way}{line}slope_ci"]) for way in ("", "robust_"))
     led = np.where(np.isnan(led), textbook, led)
     beside = any(map(differ, led, textbook))
     counted = ["n", "dropped"] if fits.columns["dropped"].any() else ["n"]
+    names = f"{line}slope", f"{line}intercept", "mean_x", "sd_y"
     rows = []
     for at in shown:
         row = [key_text(column[at]) for column in keys]
         row += [f"{columns[name][at]:,}" for name in counted]
-        values = {name: float(columns[name][at]) for name in _IN_A_ROW}
-        slope, *rest = _line_cells(**values)
+        slope, intercept = _line_cells(*(float(columns[name][at]) for name in names))
+        r = None if math.isnan(columns["r"][at]) else float(columns["r"][at])
+        rest = [numbers.correlation(r), number(float(columns["rms_error"][at]))]
+        if line:
+            rest = [numbers.correlation(r and r * r), *(cells[at] for cells in tests.values())]
         intervals = [_interval(ends[at].tolist()) for ends in (led, textbook)[: 1 + beside]]
-        rows.append([*row, slope, *intervals, *rest])
+        rows.append(
+            [*row, slope, *intervals, intercept, *(cell * bool(intercept) for cell in rest)]
+        )
     headings = [f"{numbers.percent(fits.level, 6)} interval", "textbook's"][: 1 + beside]
     spread = name_of_spread(int(columns["n"].sum()), fits.ddof)
-    header = [*map(str, fits.by), *counted, "slope", *headings, "intercept", "r", spread]
+    first, *last = ("SD-line slope", "r²", *tests) if line else ("slope", "r", spread)
+    header = [*map(str, fits.by), *counted, first, *headings, "intercept", *last]
     return Table(header, rows, labels=len(keys))
 
 
-_IN_A_ROW = ("slope", "intercept", "r", "rms_error", "mean_x", "sd_x", "sd_y")
+def _test_columns(fits: GroupStatistics) -> dict[str, list[str]]:
+    """Each SD line's test against a value, by heading. There are none in a table of y on x."""
+    answers = [own.values for own in fits.answers[:MOST_ROWS]]
+    value = next((own["test_slope"] for own in answers if "test_slope" in own), 0)
+    if not (fits.about_sd_lines and value):
+        return {}
+    sign = {"less": "<", "greater": ">"}.get(fits.questions.given.get("tail", ""), "≠")
+    key = "sd_line_test_p" + "_one_sided" * (sign != "≠")
+    led, textbook, beside = [], [], False
+    for own, slope in zip(answers, fits.columns["sd_line_slope"], strict=False):
+        usual, robust = own.get(key), own.get(f"robust_{key}")
+        cells = ["other sign" * bool(slope * value < 0), ""]  # the test sees only sizes
+        if usual is not None and not cells[0]:
+            both = usual if robust is None else robust, usual
+            cells = [numbers.p_value(p).removeprefix("p ").removeprefix("= ") for p in both]
+            beside |= "textbook" in verdict_of(usual, robust, fits.level)[1]
+        led.append(cells[0])
+        textbook.append(cells[1])
+    return {f"p (slope {sign} {number(value)})": led} | (
+        {"textbook's p": textbook} if beside else {}
+    )
 
 
 def _interval(ends: list[float]) -> str:
@@ -194,18 +299,24 @@ def _allowance(columns: Columns) -> str:
     return f"{ALLOWED}{more * bool(dependent)}.{hint}"
 
 
-def _line_cells(**value: float) -> list[str]:
-    if math.isnan(value["slope"]):
-        return ["no line", "", "", ""]
-    slope, intercept, spread = value["slope"], value["intercept"], value["sd_y"]
+def _line_cells(slope: float, intercept: float, mean_x: float, sd_y: float) -> tuple[str, str]:
+    if math.isnan(slope):
+        return "no line", ""
     # Far from x = 0, slope and intercept need more digits to give the predictions back.
-    reach = min(abs(slope * value["mean_x"]), np.finfo(float).max)
-    return [
-        number(slope, numbers.digits_for(reach, spread)),
-        numbers.beside(intercept, spread),
-        numbers.correlation(None if math.isnan(value["r"]) else value["r"]),
-        number(value["rms_error"]),
-    ]
+    reach = min(abs(slope * mean_x), np.finfo(float).max)
+    return number(slope, numbers.digits_for(reach, sd_y)), numbers.beside(intercept, sd_y)
+
+
+def _who(fits: GroupStatistics, groups: Any) -> str:
+    keys = zip(*fits.key_columns(groups[:3]), strict=True)
+    return "; ".join(map(key_text, keys)) if len(groups) <= 3 else _groups(len(groups))
+
+
+def _uncorrelated(fits: GroupStatistics) -> Iterator[str]:
+    """An SD line's interval never holds 0, so it would pass for evidence of a relation."""
+    low, high = fits.columns["slope_ci"]
+    if len(groups := np.flatnonzero((low < 0) & (high > 0))):
+        yield f"An SD line means little where there is no clear correlation: {_who(fits, groups)}."
 
 
 def _remarks(fits: GroupStatistics) -> list[str]:
@@ -220,9 +331,7 @@ def _remarks(fits: GroupStatistics) -> list[str]:
     reasons = fits.columns["reason"][lineless]
     for reason in dict.fromkeys(reasons):
         groups = lineless[reasons == reason]
-        keys = zip(*fits.key_columns(groups[:3]), strict=True)
-        who = "; ".join(map(key_text, keys)) if len(groups) <= 3 else _groups(len(groups))
-        remarks.append(f"Not fitted: {who}. {reason}")
+        remarks.append(f"Not fitted: {_who(fits, groups)}. {reason}")
     if dropped := int(fits.columns["dropped"].sum()):
         pairs = (
             "pair with a missing value was" if dropped == 1 else "pairs with a missing value were"
@@ -258,11 +367,15 @@ def _overall(fits: GroupStatistics) -> Document:
     ]
     if not rows:
         return []
+    why = ""
+    if led is not textbook and differ(led[0], textbook[0]) and (robust := fits.robust_pooled):
+        cause = _WIDENED_BY.get(robust.method, NEIGHBOURS_ALIKE)
+        why = f" The pooled interval is wider than the textbook's because it allows for {cause}."
     return [
         Table(("all groups", "line", "r", *columns), rows, labels=2),
         Paragraph(
             "The pooled line ignores the groups. The line within groups compares points of the "
-            "same group; the line between groups compares the groups' means."
+            f"same group; the line between groups compares the groups' means.{why}"
         ),
     ]
 

@@ -11,7 +11,18 @@ from sdline.views.document import Paragraph
 from sdline.views.result import Result
 from sdline.web import made_up
 from sdline.web.form import Form
-from sdline.web.inputs import Button, Column, Fold, Hidden, Input, Number, Tick, When, examples
+from sdline.web.inputs import (
+    Button,
+    Column,
+    Fold,
+    Hidden,
+    Input,
+    Menu,
+    Number,
+    Tick,
+    When,
+    examples,
+)
 from sdline.web.recent import reusing
 from sdline.web.reply import Reply
 from sdline.web.shared_inputs import LEVEL, NAMES, READING, SOURCE, WHICH_LINE
@@ -25,6 +36,7 @@ FORM = (
         Column("x", "x, across", guess="^x$"),
         Column("y", "y, up", guess="^y$"),
         Column("by", "Groups", numeric=False),
+        When("by=*", Menu("lines", "Lines", choices={"": "y on x", "sd": "SD lines"})),
         Input("predict", "Predict y at x =", "own"),
         Hidden("as_rows", "Rows of data", "own"),
     ),

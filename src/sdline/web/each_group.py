@@ -6,7 +6,7 @@ from typing import Any
 from sdline.core.findings import Finding
 from sdline.core.provenance import Provenance
 from sdline.groups.result import GroupFits
-from sdline.groups.words import MOST_ROWS, key_text
+from sdline.groups.words import MOST_ROWS, checked_names, key_text
 from sdline.line.logs.model import LogModel
 from sdline.line.typed_cases import read_cases, require_dates
 from sdline.views import numbers
@@ -27,7 +27,7 @@ class _Predictions(Result):
 
 def shape_warnings(fits: GroupFits) -> list[Finding]:
     """The result's text has these last, where the page would fold them away."""
-    shapes = zip(map(key_text, fits.keys()), fits.shapes[:MOST_ROWS], strict=False)
+    shapes = zip(checked_names(fits), fits.shapes[:MOST_ROWS], strict=False)
     return [
         Finding(each.kind, f"{name}: {each.message}")
         for name, shape in shapes
@@ -53,6 +53,7 @@ def with_predictions(fits: GroupFits, at: str) -> Result:
         findings += [Finding(note.kind, f"{name}: {note.message}") for note in found.findings]
     level = numbers.percent(fits.level, 6)
     header = (str(fits.by[0]), f"predicted {name_y}", f"{level} interval for one new case")
-    lead = f"Where {name_x} is {at}, each group's own line predicts {name_y}:"
+    line = "line of y on x, not its SD line," if fits.about_sd_lines else "line"
+    lead = f"Where {name_x} is {at}, each group's own {line} predicts {name_y}:"
     blocks: Document = [Paragraph(lead, lead=True), Table(header, rows)]
     return Combined((_Predictions(blocks, tuple(findings), fits.provenance), fits))

@@ -213,7 +213,7 @@ class Row(Group):
 class When(Group):
     """In force only while a condition holds: "a=1|2 b=" needs a to be 1 or 2, and b to be empty.
 
-    It speaks of earlier inputs. One that is not in force counts as empty.
+    It speaks of earlier inputs. One that is not in force counts as empty, and * is any value.
     """
 
     def __init__(self, condition: str, *parts: "Part") -> None:
@@ -221,7 +221,10 @@ class When(Group):
 
     def holds(self, values: Mapping[str, str]) -> bool:
         terms = (term.split("=") for term in self.condition.split())
-        return all(values.get(name, "") in allowed.split("|") for name, allowed in terms)
+        return all(
+            values.get(name) if allowed == "*" else values.get(name, "") in allowed.split("|")
+            for name, allowed in terms
+        )
 
     def html(self) -> str:
         return f'<div data-when="{self.condition}">{super().html()}</div>'

@@ -20,7 +20,7 @@ export function arrange(section, values) {
     if (when !== undefined) {
       element.hidden = !when.split(" ").filter(Boolean).every((term) => {
         const [other, allowed] = term.split("=");
-        return allowed.split("|").includes(inForce[other] ?? "");
+        return allowed === "*" ? inForce[other] : allowed.split("|").includes(inForce[other] ?? "");
       });
     } else if (element.closest("[data-when][hidden]")) {
       element.removeAttribute("name");
