@@ -91,7 +91,13 @@ def t_critical(level: float, df: Value) -> Value:
     if np.ndim(df) == 0:
         return distributions.t_critical(level, df)
     sizes = np.unique(df)
-    size_of_group = np.searchsorted(sizes, df)  # quicker than return_inverse, which sorts places
     if len(sizes) <= _FEW_SIZES:
-        return np.array([distributions.t_critical(level, size) for size in sizes])[size_of_group]
-    return distributions.t_critical(level, sizes)[size_of_group]
+        quantiles = np.array([distributions.t_critical(level, size) for size in sizes])
+    else:
+        quantiles = distributions.t_critical(level, sizes)
+    places = np.fmax(sizes, 0)  # an unknown df has no quantile, and nor has 0
+    if not np.all((places < np.size(df)) & (places == np.floor(places))):
+        return quantiles[np.searchsorted(sizes, df)]
+    table = np.empty(np.size(df))  # quicker than a search, where there are many groups
+    table[places.astype(np.intp)] = quantiles
+    return table[np.fmax(df, 0).astype(np.intp)]
