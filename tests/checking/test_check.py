@@ -194,7 +194,9 @@ def test_an_impossible_number_is_a_contradiction(cli, given):
     ("report", "clashes"),
     [
         ({"slope_ci": "-0.30,1.30", "p": "<.05"}, True),
-        ({"slope_ci": "-0.30,1.30", "p": ".05"}, False),
+        # t is 0.625 of its critical value, so p is least at 1 df: 2 * pt(-7.94, 1) = .080
+        ({"slope_ci": "-0.30,1.30", "p": ".05"}, True),
+        ({"slope_ci": "-0.30,1.30", "p": ".08"}, False),
         ({"slope_ci": "-0.30,1.30", "p": "<.05", "level": 0.99}, False),
         ({"slope_ci": "0.00,1.30", "p": ">.05"}, False),
         ({"slope_ci": "0.01,1.30", "p": ">.05"}, True),

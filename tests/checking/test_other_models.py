@@ -15,6 +15,8 @@ NONE, WRONG = "no contradiction found", "contradiction"
         ("b = 0.64, SE = 0.12, β = {}, t(27) = 5.43", ".70", "-.70"),
         ("b = 6.4, β = .70, SE = {}, t(27) = 5.43", "0.13", "0.33"),
         ("b = -0.33, SE = 0.08, β = -.15, p {}, N = 900", "< .001", "= .081"),
+        ("b = 0.64, 95% CI [0.40, 0.89], p {}", "< .001", "= .081"),
+        ("b = 0.64, 95% CI [0.40, 0.89], t = 5.43, p {}", "< .001", "= .031"),
         ("t = -1.86, df = 17.78, p = {}", ".079", ".049"),
         ("R² = .71, ΔR² = .03, F(1, 27) = 2.47, p = {}", ".128", ".028"),
         ("b = 0.64, t(27) = 5.43, R² = {}", ".71", ".17"),
@@ -70,6 +72,10 @@ def test_the_notes_say_what_the_columns_are():
     rows = "Variable\tB\tSE\tLL\tUL\tp\nA\t0.21\t0.13\t-0.02\t0.44\t.064\nN = 30. "
     assert verdicts(rows + "Limits are of the 90% CI, and p is one-tailed.") == [NONE]
     assert verdicts(rows) == [WRONG]
+
+
+def test_a_cell_of_words_is_no_number():
+    assert verdicts("Term\tb\tSE\tt\nA\t#DIV/0!\t0.12\t5.43") == ["unreadable"]
 
 
 def test_a_wrapped_sentence_is_no_table(cli):

@@ -7,6 +7,7 @@ from sdline.checking.readings import IN_ANY_MODEL
 from sdline.core.errors import SdlineError
 from sdline.core.typed import PLAIN_SIGNS
 from sdline.relations.printouts import read_printout
+from sdline.relations.sentences import without_typography
 from sdline.relations.spellings import column_name
 
 _LATEST_HEADER, _MOST_LINES, _WIDEST = 50, 2000, 2000
@@ -189,8 +190,8 @@ def _delimited(row: list[str], columns: list[list[str]]) -> tuple[str, dict[str,
         return label, None
     values: dict[str, str] = {}
     for text, names in zip(row, columns, strict=True):
-        numbers = [text] if len(names) == 1 and "10" in text[3:] else [n[0] for n in _numbers(text)]
-        if names and numbers and len(numbers) != len(names):
+        numbers = [each[0] for each in _numbers(without_typography(text))]
+        if names and numbers and (len(numbers) != len(names) or re.match(r"\W*[^\W\d]{2}", text)):
             return label, None
         values |= zip(names, numbers, strict=False)
     return label, values

@@ -8,6 +8,7 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from sdline.checking.rules import Box, Plan, Rule, plan_for
 from sdline.relations import intervals
@@ -19,6 +20,7 @@ POSSIBLE = {name: (float(q.bounds.low), float(q.bounds.high)) for name, q in QUA
 _ENDS = {name: ends(name) for name in INTERVALS}
 _WORTH_PASSING_ON = 0.999  # a range must shrink below this share of its width to count
 _MOST_ROUNDS = 30
+_SLICES_OF_N = (4.0, 5.0, 7.0, 11.0, 22.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,17 @@ def possible_boxes(givens: Iterable[Given], level: float) -> Iterator[Box | Empt
         return
     if "p" in box or ("slope_se" in box and "slope_ci_low" in box):
         box.setdefault("n", (3.0, INF))  # they may conflict for every n, so try its whole range
+    fewest, most = box.get("n", (0, 0))
+    if fewest < most and "p" in box and box.keys() & _ENDS["slope_ci"]:
+        # One n must serve both the interval and p, which a single wide range would forget.
+        starts = [fewest, *(start for start in _SLICES_OF_N if fewest < start <= most), most + 1]
+        for start, end in pairwise(starts):
+            yield from _outcomes(box | {"n": (start, end - 1)})
+    else:
+        yield from _outcomes(box)
+
+
+def _outcomes(box: Box) -> Iterator[Box | EmptyRange]:
     if box.get("n") == (2, 2):
         box["r_squared"] = low, high = 1.0, box.get("r_squared", (1.0, 1.0))[1]
         if low > high:
