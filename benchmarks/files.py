@@ -45,6 +45,10 @@ def main(rows: int) -> None:
             partial(frame.write_csv, **european),
             partial(pl.scan_csv, **european),
         ),
+        "CSV, three decimals after each comma": (
+            partial(frame.with_columns(pl.col("y") + 100).write_csv, float_precision=3, **european),
+            partial(pl.scan_csv, **european),
+        ),
         "Parquet": (frame.write_parquet, pl.scan_parquet),
     }
     print(f"| {rows:,} rows | Reader (s) | Polars, with r (s) |\n|---|--:|--:|")

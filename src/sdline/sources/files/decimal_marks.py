@@ -32,6 +32,7 @@ from sdline.sources.files.splitting import is_spaced
 _OTHER: dict[Mark, Mark] = {"point": "comma", "comma": "point"}
 _HOLDS: dict[Mark, str] = {"point": "[.．]", "comma": "[,，]"}
 _AMBIGUOUS = "^[1-9][0-9]{0,2}[.,][0-9]{3}$"
+_BARE_WITH_COMMA = "^-?[1-9][0-9]{0,2},[0-9]{3}$"
 _ENGLISH = ["$", "£", "US$"]
 _is_decimal = re.compile(r"-?(?![1-9]\d{0,2}\.\d{3}$)\d*\.\d+").fullmatch
 
@@ -70,11 +71,18 @@ class Evidence:
     def of(cls, cells: Cells) -> Evidence:
         if isinstance(cells, list):
             return sum((cls._of_cell(*counted) for counted in Counter(cells).items()), cls())
+        # A column of three decimals is read whole, so its commonest cells are counted more cheaply.
+        is_bare = cells.str.contains(_BARE_WITH_COMMA).fill_null(False)
+        is_bare.scatter(is_bare.arg_true().head(1), False)  # the first may be the one to quote
         # The first cell of a shape counts for all of them, and two more give their range of sizes.
-        cell, groups = pl.col("cell"), with_shapes(cells).group_by(SHAPE, maintain_order=True)
+        groups = with_shapes(cells.filter(~is_bare)).group_by(SHAPE, maintain_order=True)
+        cell = pl.col("cell")
         found = groups.agg(pl.len(), first=cell.first(), least=cell.min(), largest=cell.max())
         counted = found.select("first", "len").rows()
         counted += [(each, 0) for each in {*found["least"], *found["largest"]}]
+        if len(bare := cells.filter(is_bare).str.strip_prefix("-")):
+            lengths = bare.str.len_bytes()
+            counted.append((bare.filter(lengths == lengths.min()).min(), len(bare)))
         return sum((cls._of_cell(*each) for each in counted), cls())
 
     @classmethod
