@@ -10,7 +10,9 @@ from hypothesis import settings
 from sdline.cli.app import run
 
 os.environ["MPLBACKEND"] = "agg"
-gc.set_threshold(200_000)  # as the command does
+# As the command does. Idle BLAS threads would spin on the cores of the other workers.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(200_000)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
