@@ -187,13 +187,13 @@ def warm(quick: bool) -> None:
     for millions in (1, 10) if quick else (1, 20, 100):
         x, y = pairs(millions * 10**6)
         work, lean = f"{millions} million", millions > 20
-        compare(work, containers(x, y), peers(x, y, lean=lean), 2)
+        compare(work, containers(x, y), peers(x, y, lean=lean), 3)
         if not lean:
             for kind, (a, b) in other_kinds(x, y):
                 compare(f"{work}, {kind}", {"": fitter(a, b)}, peers(a, b), None)
         x[::97] = y[::101] = np.nan
         ours = containers(x, y, missing=True)
-        compare(f"{work}, 2% missing,", ours, peers(x, y, missing=True, lean=lean), 2)
+        compare(f"{work}, 2% missing,", ours, peers(x, y, missing=True, lean=lean), 3)
 
 
 def other_kinds(x: Any, y: Any) -> Iterator[tuple[str, tuple[Any, Any]]]:
@@ -261,18 +261,37 @@ def command(path: Path) -> list[str]:
     return [sys.executable, "-m", "sdline", "fit", str(path), "-x", "x", "-y", "y"]
 
 
+def short_file(folder: Path) -> None:
+    path = folder / "short.csv"
+    pl.DataFrame(pairs(60), ["x", "y"]).write_csv(path, float_precision=2)
+    script = python(
+        "import pandas as pd; from scipy.stats import linregress; "
+        f"d = pd.read_csv({str(path)!r}); print(linregress(d.x, d.y).slope)"
+    )
+    for work, more in (("", ()), (", with a report", ("--report", str(folder / "report.html")))):
+        times = race({"ours": fit_command(path, *more), "theirs": script}, 0, 7)
+        target = None if more else 4
+        show(f"sdline fit, 60 rows{work}", times["ours"], "pandas, SciPy", times["theirs"], target)
+
+
+def fit_command(path: Path, *options: str) -> Callable[[], float]:
+    """The plain answer is timed, and its slope is taken from the JSON beforehand."""
+    slope = json.loads(subprocess.check_output([*command(path), "--json"]))["slope"]
+
+    def run() -> float:
+        subprocess.run([*command(path), *options], check=True, capture_output=True)
+        return slope
+
+    return run
+
+
 def files(quick: bool, folder: Path) -> None:
+    short_file(folder)
     for path in write_files(folder, 10, (".csv", ".parquet")):
         kind, name = path.suffix[1:], repr(str(path))
-        slope = json.loads(subprocess.check_output([*command(path), "--json"]))["slope"]
-
-        def ours(path: Path = path, slope: float = slope) -> float:
-            subprocess.run(command(path), check=True, stdout=subprocess.DEVNULL)
-            return slope
-
         finish = "; print(s[4] * s[3] / s[2])"
         runners = {
-            "ours": ours,
+            "ours": fit_command(path),
             "pandas and SciPy": python(
                 "import pandas as pd; from scipy.stats import linregress; "
                 f"d = pd.read_{kind}({name}); print(linregress(d.x, d.y).slope)"
@@ -288,7 +307,7 @@ def files(quick: bool, folder: Path) -> None:
         }
         times = race(runners, 0, 1 if quick else 3)
         bare = min(("Polars one-liner", "DuckDB one-liner"), key=times.__getitem__)
-        for peer, target in (("pandas and SciPy", 2), (bare, 1 / 1.5)):
+        for peer, target in (("pandas and SciPy", 2), (bare, 0.8)):
             show(f"sdline fit, 10 million rows of {kind}", times["ours"], peer, times[peer], target)
         path.unlink()
 
