@@ -100,7 +100,8 @@ class ColumnReader:
         self._are_minutes = are_minutes
         self._grid, self._at, self._codes = grid, at, codes
         self.name = grid.layout.header.names[at]
-        self.decimal = DecimalMark(grid, at, options.decimal, partial(grid.column, at, codes.texts))
+        whole_column = partial(grid.column, at, codes.texts, strip=False)
+        self.decimal = DecimalMark(grid, at, options.decimal, whole_column)
         self.order = options.date_order
         self.in_minutes: bool | None = None
         """Whether 1:24 is minutes and seconds; None until a time of two parts is met."""

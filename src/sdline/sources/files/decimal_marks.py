@@ -75,12 +75,14 @@ class Evidence:
         is_bare = cells.str.contains(_BARE_WITH_COMMA).fill_null(False)
         is_bare.scatter(is_bare.arg_true().head(1), False)  # the first may be the one to quote
         # The first cell of a shape counts for all of them, and two more give their range of sizes.
-        groups = with_shapes(cells.filter(~is_bare)).group_by(SHAPE, maintain_order=True)
+        others = cells.filter(~is_bare).str.strip_chars()
+        groups = with_shapes(others).group_by(SHAPE, maintain_order=True)
         cell = pl.col("cell")
         found = groups.agg(pl.len(), first=cell.first(), least=cell.min(), largest=cell.max())
         counted = found.select("first", "len").rows()
         counted += [(each, 0) for each in {*found["least"], *found["largest"]}]
-        if len(bare := cells.filter(is_bare).str.strip_prefix("-")):
+        negative = cells.str.starts_with("-")
+        for bare in filter(len, (cells.filter(is_bare & sign) for sign in (negative, ~negative))):
             lengths = bare.str.len_bytes()
             counted.append((bare.filter(lengths == lengths.min()).min(), len(bare)))
         return sum((cls._of_cell(*each) for each in counted), cls())

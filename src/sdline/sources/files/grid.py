@@ -57,12 +57,12 @@ class Grid(ABC):
         if self.layout.ambiguity:
             raise SdlineError(f"In {self.name}: {self.layout.ambiguity}", about="header_row")
 
-    def column(self, at: int, missing: Sequence[str]) -> Iterator[pl.Series]:
+    def column(self, at: int, missing: Sequence[str], *, strip: bool = True) -> Iterator[pl.Series]:
         """One whole column as text, to settle how it is spelled."""
         for chunk in self.chunks([at]):
             frame = chunk.plain({at: pl.String}) if chunk.plain else None
             cells = (chunk.cells() if frame is None else frame)[str(at)]
-            cells = as_text(cells).str.strip_chars()
+            cells = as_text(cells).str.strip_chars() if strip or missing else as_text(cells)
             yield cells.filter(~cells.is_in(missing)) if missing else cells
 
     def are_duplicates(self, columns: Sequence[int]) -> bool:
