@@ -101,3 +101,66 @@ def test_letters_that_a_course_gives_to_the_line_are_not_guessed_beside_a_curve(
     assert "give the question's model" in cli(*given, *answer).err
     assert cli(*given, "y=ab^x", *answer).out.count("Right") == 2
     assert cli(*given, "--answer", "slope=0.045").out.count("Right") == 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "correct"),
+    [
+        ("H1 accepted", True),
+        ("Reject H0 that there is no correlation", True),
+        ("0.47 > 0.4409, so there is evidence to suggest a negative correlation", True),
+        ("There's sufficient evidence at the 5% level of significance to reject the null", True),
+        ("H1 should be rejected", False),
+        ("failed to reject H0", False),
+        ("unable to reject H0", False),
+        ("retain H0", False),
+        ("insufficient evidence, at the 5% level, to reject H0", False),
+        ("reject H0; there is evidence of positive correlation", False),
+    ],
+)
+def test_a_conclusion_is_read_the_right_way_round(answer, correct):
+    assert [mark.correct for mark in solve(LOWER, answer=answer).marks] == [correct]
+
+
+GRAMS = "t (hours) 1 2 3 4\nN (g) 9 18 36 75"
+
+
+@pytest.mark.parametrize(
+    ("givens", "answer", "why"),
+    [
+        ([LOWER], "Reject H0. There is no evidence of correlation", "either way"),
+        ([LOWER], "Reject H0, so there is no correlation", "either way"),
+        ([LOWER], "evidence for H0", "either way"),
+        ([LOWER], "inadequate evidence to reject H0", "either way"),
+        ([LOWER], "reject the claim", "either way"),
+        ([LINE], "y = 1.82 + 0.045x", "in its place"),
+        ([GROWTH, "N=ab^t"], "N = 1.60 + 0.192t", "in its place"),
+        ([POWER, "y=ax^n"], "log y = 0.485 + 1.49x", "in its place"),
+        ([GROWTH, "N=ab^t"], "t = 39.7 × 1.56^N", "has the form"),
+        ([GROWTH, "N=ab^t"], "log N = 39.7 × 1.56^t", "has the form"),
+        ([GRAMS, "t=2"], "N=23.7 kg", "different units"),
+        ([GRAMS, "N=ab^t", "t=5"], "N=150 kg", "different units"),
+        ([GRAMS, "N=ab^t", "N=0.05 kg"], None, "different units"),
+        ([GRAMS, "t=90 minutes"], None, "different units"),
+        (["Age 1 2 3 4\nPrice (£1000s) 9 8 6 5", "y=£7000"], None, "different units"),
+    ],
+)
+def test_what_would_be_misread_is_refused(givens, answer, why):
+    with pytest.raises(SdlineError, match=why):
+        solve(givens, answer=answer)
+
+
+def test_a_decoded_line_is_not_in_the_codes_letter():
+    with pytest.raises(SdlineError, match="in its place"):
+        solve("y=2+3x", answer="y=-58+0.3x", **CODED)
+
+
+def test_an_upper_critical_value_is_not_negative():
+    [mark] = solve(n=20, r=0.6, tail="greater", answer="critical_r=-0.3783").marks
+    assert mark.slip == "sign_lost"
+
+
+def test_x_and_y_are_in_the_original_units_whatever_the_letters():
+    assert solve(["log T = 0.2 + 1.5 log d", "x=100"]).predicted_y == pytest.approx(3.2)
+    assert solve(["log M = 2.31 - 0.042t", "y=50"], answer="t=14.5").marks[0].correct
+    assert solve(["y = 2 + 3x", "x=2"], coded_x="x = log m").predicted_y == 8

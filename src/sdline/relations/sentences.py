@@ -93,7 +93,8 @@ def read_statements(arguments: Iterable[str], letters: Collection[str] = ()) -> 
                 read.unused.append(match[0].replace(_BREAK, " ").removesuffix("."))
                 pairs = []
             else:
-                unit = unit_after(text, match.end()) if not known or axes_of(known) else ""
+                has_unit = not known or axes_of(known) or name in letters
+                unit = unit_after(text, match.end()) if has_unit else ""
                 pairs = _pairs(name, match, unit)
             estimates += [known] if known in _ESTIMATES else []
         else:

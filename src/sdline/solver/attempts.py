@@ -12,6 +12,7 @@ from sdline.relations.equations import read_equations
 from sdline.relations.parsing import Pairs, items_of, typed_number, typed_with_unit
 from sdline.relations.quantities import INTERVALS
 from sdline.relations.sentences import read_statements
+from sdline.relations.units import NO_UNITS, Units
 from sdline.relations.working import Labels
 from sdline.solver import transformed
 from sdline.solver.asking import LINES, TOPICS, names_for
@@ -19,12 +20,18 @@ from sdline.solver.question import Question
 from sdline.solver.tables import THOUSANDS
 from sdline.solver.transformed import COEFFICIENTS
 
-_VERB = re.compile(r"(?i)(?:reject|accept)(?:ed)?\b")
-_CONCLUSION = re.compile(rf"{_VERB.pattern}|significant|evidence")
-_TURNS = (
-    r"\b(?:no|not|non|cannot|fails?|insufficient|insignificant)\b|n['’]t",
-    r"accept(?:ed)?\b",
-    r"(?:reject|accept) (?:the )?(?:alt|H_?[1₁a])|H_?[1₁a] is",
+_DECIDING = r"reject(?:s|ed)?|accept(?:s|ed)?|retain(?:s|ed)?|(?:in|non)?significant|evidence"
+_CONCLUSION = re.compile(rf"(?i)(.*)\b({_DECIDING})\b(.*)")
+_NEGATION = (
+    r"\b(?:no|not|non|cannot|\w+n['’]t|dont|cant|fail(?:s|ed)?|unable|lack|little|insufficient|"
+    r"(?:in|non)significant)\b"
+)
+_H1 = r"\b(?:h_?[1₁a]|alternative)\b"
+_H0 = r"\b(?:h_?[0₀o]|null)\b"
+_NEUTRAL = (
+    r"\b(?:there|here|is|was|are|be|we|i|it|this|the|a|to|of|do|does|can|should|must|have|has|"
+    r"enough|sufficient|strong|some|statistically|significant|evidence|hypothesis|result|test|"
+    r"correlation|positive|negative|pmcc|slope|r|p|value|thus|suggest|that|s)\b"
 )
 _NEEDS_MODEL = "To have that marked, give the question's model too, as y=ab^x or y=ax^n."
 _USUAL_LETTERS = {"a": "factor", "A": "factor", "b": "base", "n": "power", "k": "rate"}
@@ -38,6 +45,7 @@ class Attempt(NamedTuple):
     part: str = ""
     """The constant of the curve that it may be for."""
     symbol: str = ""
+    units: Units = NO_UNITS
 
 
 def read_attempts(
@@ -49,13 +57,18 @@ def read_attempts(
     curve, items = transformed.to_constants(*names), []
     for item in items_of(answer):
         text = item if isinstance(item, str) else item[1] if isinstance(item[1], str) else ""
-        model = transformed.without_model(text)[1]
+        rest, model = transformed.without_model(text)
         if _CONCLUSION.search(text):
             attempts["test"] = _conclusion(text)
         elif model:
             constants = model.parts([transformed.inner(labels.name_x).lower()])[1]
-            if not {*constants} <= {*curve}:
+            if not curve:
                 raise SdlineError(_NEEDS_MODEL, about="answer")
+            is_of_y = question.roles.get(model.y.lower()) != "x" and not re.search("l[ogn]", rest)
+            if not (is_of_y and {*constants} <= {*curve}):
+                x, y = map(transformed.inner, names)
+                form = f"{y} = a × {x}^n" if "power" in curve else f"{y} = a × b^{x}"
+                raise SdlineError(f"This line's curve has the form {form}.", about="answer")
             for part, value in constants.items():
                 attempts[COEFFICIENTS[part]] = Attempt(
                     typed_number(part, value), False, part, question.model.get(part, "")
@@ -66,7 +79,7 @@ def read_attempts(
             if re.search("(?:log10|ln)_", text) and not any(map(transformed.scale_of, names)):
                 raise SdlineError(_NEEDS_MODEL, about="answer")
             items.append(text if isinstance(item, str) else (item[0], text) if text else item)
-    pairs = list(_pairs(items))
+    pairs = list(_pairs(items, {*question.roles, *map(transformed.inner, names)}))
     letters = _letters_of_model(question, [spelling for spelling, _ in pairs], curve)
     for spelling, value in pairs:
         part = letters.get(spelling) or _usual_part(
@@ -74,6 +87,7 @@ def read_attempts(
         )
         name = COEFFICIENTS.get(part) or names_for(spelling, question.roles, course)[0]
         if name in LINES:
+            _refuse_other_scale(str(value), question, names)
             which = asked if name == "line" else [name]
             line = _coefficients(question.in_known_names(str(value), names), *names, which)
             attempts |= {each: Attempt(typed, True) for each, typed in line.items()}
@@ -91,19 +105,54 @@ def read_attempts(
                 if is_plain
                 else spelling in (*names, "slope", "intercept", "gradient") or None
             )
-            typed, _ = typed_with_unit(name, value)
-            attempts[name] = Attempt(typed, is_logged, part, spelling * bool(part))
+            typed, units = typed_with_unit(name, value)
+            attempts[name] = Attempt(typed, is_logged, part, spelling * bool(part), units)
     return attempts
 
 
 def _conclusion(text: str) -> Attempt:
-    """By the first clause that decides. A negation, "accept" and H₁ each turn it round."""
-    clauses = re.split(
-        r"(?i)[,;:.]|\b(?:so|therefore|hence|as|because|since|and|in favou?r)\b", text
-    )
-    said = next(c for pattern in (_VERB, _CONCLUSION) for c in clauses if pattern.search(c))
-    turns = sum(bool(re.search(turn, said, re.I)) for turn in _TURNS)
-    return Attempt(Typed(text.strip(), Fraction(turns % 2 == 0), Fraction(0)))
+    """Every clause that decides must agree. Other wording is refused, since it may be a denial."""
+    plain = re.sub(r",? ?\bat (?:the |a )?[\d.]+ ?%[a-z ]*?level(?: of \w+)?,?", " ", text.lower())
+    clauses = re.split(r"[,;:]|\.(?!\d)|\b(?:so|therefore|hence|as|because|since|and)\b", plain)
+    said = {_rejects(*found.groups()) for found in map(_CONCLUSION.match, clauses) if found}
+    is_denied = (re.fullmatch(r" *(there is )?no (\w+ )?correlation.*", c) for c in clauses)
+    said |= {False for each in is_denied if each}
+    if " but " in plain or said not in ({True}, {False}):
+        raise SdlineError(
+            "That conclusion could be read either way. Type reject H0, or do not reject H0.",
+            about="answer",
+        )
+    return Attempt(Typed(text.strip(), Fraction(True in said), Fraction(0)))
+
+
+def _rejects(before: str, word: str, after: str) -> bool | None:
+    """A negation, "accept" and H₁ each turn a clause round. None if it is not understood."""
+    turns = len(re.findall(_NEGATION, before + word))
+    if turns > 1 or re.search("[a-z]", re.sub(f"{_NEGATION}|{_H0}|{_H1}|{_NEUTRAL}", "", before)):
+        return None
+    if word.endswith(("significant", "evidence")):
+        is_turned = re.search(rf"{_NEGATION}|{_H0}|against|zero|=|uncorr|independent", after)
+        return None if is_turned else not turns
+    whose = re.match(rf"\W*(?:the )?(?:{_H0}|{_H1}|$)", after)
+    is_of_h1 = bool(whose and re.search(_H1, before + whose[0]))
+    return whose and (turns + is_of_h1 + (not word.startswith("reject"))) % 2 == 0
+
+
+def _refuse_other_scale(equation: str, question: Question, names: Collection[str]) -> None:
+    """The right numbers with N for log N, or with a coding's letter, make another line."""
+    for word in re.findall(r"[^\W\d]\w*", equation):
+        role = question.roles.get(transformed.inner(word).lower())
+        for v, name in zip("xy", names, strict=True):
+            is_own = transformed.inner(word) == transformed.inner(name) or (
+                role == v and word.lower() != v and word not in question.log_letters
+            )
+            is_other = is_own and transformed.scale_of(word) != transformed.scale_of(name)
+            if is_other or (v in question.codings and question.codings[v].is_code(word)):
+                raise SdlineError(
+                    f"The line is in {transformed.written(name)}, but your answer has "
+                    f"{transformed.written(word)} in its place.",
+                    about="answer",
+                )
 
 
 def _letters_of_model(
@@ -132,14 +181,14 @@ def _usual_part(letter: str, curve: Collection[str], course: Course) -> str:
     return part * (part in curve)
 
 
-def _pairs(answer: Pairs) -> Iterator[tuple[str, Any]]:
+def _pairs(answer: Pairs, variables: Collection[str]) -> Iterator[tuple[str, Any]]:
     items = [("line", item) if _is_rearranged_line(item) else item for item in items_of(answer)]
     texts = (
         re.sub(r"(?i)critical value|\bc\.?v\b\.?", "critical_value", i)
         for i in items
         if isinstance(i, str)
     )
-    yield from read_statements(texts).pairs
+    yield from read_statements(texts, variables).pairs
     pairs = (item for item in items if not isinstance(item, str))
     yield from (pair for pair in pairs if pair[1] is not None and str(pair[1]).strip())
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from sdline.core.findings import Finding
 from sdline.relations.parsing import typed_with_unit
 from sdline.relations.spellings import known_name
+from sdline.relations.units import NO_UNITS, Units, shared_units
 
 if TYPE_CHECKING:
     from sdline.solver.coding import Coding
@@ -36,6 +37,14 @@ class Question:
     """The letter of each constant, where a curve such as y = ab^x is stated."""
     logs: dict[str, bool] = field(default_factory=dict)
     """For each variable that is coded by a log, whether its logs are still to be taken."""
+    log_letters: set[str] = field(default_factory=set)
+    """Those that stand for a log, as Y does in Y = log N."""
+    unshown_units: dict[str, str] = field(default_factory=dict)
+    """Of x or y, where the answer prints none: under a log, or for a heading such as £1000s."""
+
+    def check_units(self, name: str, typed: Units, shown: Units = NO_UNITS) -> None:
+        x, y = (unit or self.unshown_units.get(v, "") for v, unit in zip("xy", shown, strict=True))
+        shared_units([(name, typed)], (x, y))
 
     def has_only_points(self) -> bool:
         """Whether nothing but the points describes the sample."""

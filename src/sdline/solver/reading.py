@@ -15,6 +15,7 @@ from sdline.relations.equations import read_equations
 from sdline.relations.parsing import Assumption, typed_with_unit, without_printouts
 from sdline.relations.sentences import is_equation, read_statements, refuse_long
 from sdline.relations.spellings import known_name, letters_of_line, without_formulas
+from sdline.relations.units import split_unit
 from sdline.solver import lists, own_letters, tables, transformed
 from sdline.solver.asking import REGRESSION
 from sdline.solver.coding import read_coding
@@ -69,6 +70,7 @@ class Reader:
         self.read = Question([])
         self.roles = self.read.roles
         self.roles |= {name.lower(): v for v, name in names.items()}
+        self.read.log_letters |= {v for v, name in names.items() if transformed.scale_of(name)}
         self.texts = [item for item in items if isinstance(item, str)]
         self.pairs = [item for item in items if not isinstance(item, str)]
         read, printed = without_printouts(self.texts, bounds=False)
@@ -104,7 +106,7 @@ class Reader:
         self.texts, letters = letters_of_line(self.texts)
         self.texts = _with_equations_whole(self.texts)
         self._take_equations()
-        self._take_statements(letters)
+        self._take_statements(letters, [data.first.label, data.second.label] if data else [])
         self._share_summaries()
         asked = [REGRESSION.fullmatch(name) for name in self.find if known_name(name) is None]
         regressions = [(match[2].lower(), match[1].lower()) for match in asked if match]
@@ -204,7 +206,7 @@ class Reader:
         self.texts = [text for text in self.texts if text not in equations]
         self.pairs += [("line", text) for text in equations]
 
-    def _take_statements(self, letters: Mapping[str, str]) -> None:
+    def _take_statements(self, letters: Mapping[str, str], headings: Sequence[str]) -> None:
         # A name of several words, such as "shell length", would not survive as a sentence's.
         spaced = [text.partition("=") for text in self.texts]
         whole = [parts for parts in spaced if re.fullmatch(r"[^\W\d][\w ]* \w+ ?", parts[0])]
@@ -213,7 +215,10 @@ class Reader:
             if name.strip().lower() in self.roles or name.strip().lower() in lines:
                 self.pairs.append((name.strip(), value.strip()))
                 self.texts.remove(f"{name}={value}")
-        statements = read_statements(self.texts, self.letters)
+        # The question's own t or N may have a unit, which the statistic or the count would not.
+        own = [*headings, *self.names.values(), *(str(v) for n, v in self.pairs if n == "line")]
+        variables = re.findall(r"[^\W\d_]+", " ".join(own))
+        statements = read_statements(self.texts, {*self.letters, *variables})
         self.read.findings += statements.findings()
         pairs = [*statements.pairs, *((without_formulas(n), v) for n, v in self.pairs)]
         self.pairs = [
@@ -291,6 +296,8 @@ class Reader:
             self._call(v, name or v)
             self.roles.setdefault(letter.lower() or v, v)
             self.read.labels |= {f"unit_{v}": unit} if unit else {}
+            if multiple := re.search(r"\(([^()]*(?:00|'0)[^()]*)\)", name):
+                self.read.unshown_units[v] = multiple[1]
         if not votes and labels[0][0] and labels[1][0]:
             self._say_roles()
         symbols = own_letters.symbols_among((name for name, _ in self.pairs), self.roles)
@@ -356,7 +363,9 @@ class Reader:
         self.read.logs[v] = bool(self.read.sample) and not is_coded
         word = re.sub(r"\W+", "_", original if original not in ("", v) or is_coded else name)
         self.names = {each: text for each, text in self.names.items() if each != v}
-        self.read.labels.pop(f"unit_{v}", None)
+        if unit := self.read.labels.pop(f"unit_{v}", None):
+            self.read.unshown_units[v] = unit
+        self.read.log_letters |= {coded} if self.read.sample else {coded, v}
         self.read.labels[f"name_{v}"] = f"{function}_{word or v}"
         self.roles[self._name(v).lower()] = v
         if not (self.read.logs[v] or is_coded):
@@ -446,6 +455,8 @@ class Reader:
                     about=column.label,
                 )
             _refuse_thousands(column)
+            for value in column.values:
+                self.read.check_units(column.label, split_unit(v, str(value).strip())[1])
             coding = self.read.codings.get(v)
             if coding and coding.is_code(column.label):
                 exact = (typed_with_unit(v, value)[0].exact for value in column.values)
@@ -453,11 +464,8 @@ class Reader:
                     column, values=[str(decimal(coding.add + coding.times * e)) for e in exact]
                 )
             scale = transformed.scale_of(self._name(v))
-            original = transformed.inner(self._name(v)).lower()
-            is_original = column.label.lower() in (original, f"original_{v}")
-            if scale and (
-                is_original or (self.read.logs.get(v) and not transformed.scale_of(column.label))
-            ):
+            is_log = transformed.scale_of(column.label) or column.label in self.read.log_letters
+            if scale and (column.label == transformed.inner(self._name(v)) or not is_log):
                 plain = (typed_with_unit(v, each)[0].value for each in column.values)
                 column = replace(column, values=[repr(scale.of(v, each)) for each in plain])
             values.setdefault(v, []).extend(value for value in column.values if str(value).strip())

@@ -3,6 +3,7 @@
 Each names the other values that an answer may stand for, some right and some wrong.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from decimal import Decimal
@@ -30,10 +31,16 @@ def marked(
         rejected = topics.is_rejected(s)
         correct = None if rejected is None else rejected == bool(answer.exact)
         message = "H₀ is rejected." if rejected else "H₀ is not rejected."
+        lean = s.values.get("spearman" if s.test.of == "spearman" else "r", 0)
+        side, opposite = ("negative", "positive") if lean < 0 else ("positive", "negative")
+        claimed = re.findall(r"(positive|negative)\w* (?:\w+ )?(?:corr|assoc)", answer.text.lower())
+        if correct and rejected and lean and {*claimed} == {opposite}:
+            correct, message = False, f"H₀ is rejected, but the correlation is {side}."
+        message += " Only your conclusion is marked." * ("=" in answer.text)
         return Mark(name=name, answer=answer.text, correct=correct, message=message)
     for u, value in _read_off(s, name):
         name, cases = u, [with_premises(case, Premise(u, Decimal(value))) for case in cases]
-    if name.startswith("critical_"):  # tables print it with no sign
+    if name.startswith("critical_") and s.test.tail != "greater":  # tables print it with no sign
         size = abs(answer.exact)
         answer = replace(answer, exact=-size if s.test.tail == "less" else size)
     rivals = [*_rivals(s, name, cases[0], before)]

@@ -441,6 +441,8 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
         return s
     from sdline.solver.rivals import marked
 
+    for attempt in request.attempts.values():
+        question.check_units("answer", attempt.units, (s.labels.unit_x, s.labels.unit_y))
     founds = [case.found for case in cases]
     marks = (marked(s, meant(n), a, founds, problem.unchanged) for n, a in request.attempts.items())
     return replace(s, marks=tuple(replace(each, message=s.said(each.message)) for each in marks))
