@@ -102,3 +102,53 @@ def test_a_table_of_correlations_is_sent_on():
 def test_the_page_takes_a_table_in_the_sentences_box():
     table = TABLES["Markdown"].format(".028")
     assert "Contradictions in 1 of 2" in ask("check", sentence=table)["answer"]
+
+
+# Birth weights, from R's MASS. Each table is honest, but only its note or heading shows that.
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        ("Term\tB\tSE\t{}\tdf\tp\nSmoking\t0.679\t0.332\t4.18\t1\t.041", "Wald"),
+        ("{}\nTerm\tb\tSE\tz\t95% CI\nBP\t1.79\t0.69\t2.61\t[0.48, 3.23]", "Logistic regression"),
+        ("Term\tb\tt\tp\nSmoking\t-262.97\t2.53\t.012\n{}", "Absolute t-statistics."),
+        ("Term\tb\tt\tp\nWeight\t5.16\t2.96\t.014\nN = 189. {}", "Adjusted for multiple tests."),
+        ("Term\tb\tSE\tp\nWeight\t5.16\t1.68\t.011\nN = 189. {}", "SEs are clustered by clinic."),
+        ("Term\tb\tSE\nAge\t5.56\t12.01\nR2 = 0.106, F(4, 184) = 6.41. {}", "Robust SEs."),
+    ],
+)
+def test_words_that_change_what_is_tested(table, words):
+    assert WRONG in verdicts(table.format("Other"))
+    assert {*verdicts(table.format(words))} <= {NONE, "not tested"}
+
+
+def test_ratios_are_not_taken_for_slopes():
+    with pytest.raises(SdlineError, match="log scale"):
+        verdicts("Odds ratios\nTerm\tEstimate\tSE\tz\nSmoking\t1.97\t0.65\t2.05")
+    with pytest.raises(SdlineError, match="log scale"):
+        check("b = 0.68, SE = 0.33, OR = 1.97, 95% CI [1.03, 3.80]")
+    assert not check("B = 0.68, SE = 0.33, Wald χ2(1) = 4.18, p = .041").conflicts
+
+
+def test_r_after_t_need_not_be_what_t_tests():
+    for sentence in ("Weight rose, t(16) = 4.18, r = .54", "t(187) = -2.65, p = .009, r = .19"):
+        with pytest.raises(SdlineError, match="effect size"):
+            check(sentence)
+        assert check(f"For the correlation: {sentence}").conflicts
+
+
+def test_f_of_one_effect_gives_no_r_squared():
+    assert check("F(2, 185) = 5.29, p = .006").ranges.keys() == {"p"}
+    assert not check("A main effect, F(2, 185) = 5.29, p = .006, R² = .12").conflicts
+
+
+def test_an_estimate_in_brackets_may_be_negative():
+    assert verdicts("Term,b,SE,t\nSmoking,(262.97),104.07,-2.53") == ["unreadable"]
+
+
+@pytest.mark.parametrize("comma", [",", ", "])
+def test_a_file_of_reports_keeps_its_columns_and_its_range_of_r(comma):
+    text = "model,year,b,se,n,p\nA,2001,0.20,0.10,30,.055".replace(",", comma)
+    [row] = check_file(InMemory("reports.csv", text.encode())).rows
+    assert (row.cells["model"], row.cells["year"]) == ("A", "2001")
+    assert row.ranges["r"] == pytest.approx((0.354, 0.354), abs=0.002)
+    assert verdicts("n,r2,F\n50,.30,4.08") == [WRONG]

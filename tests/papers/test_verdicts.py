@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from sdline import InMemory, read_table
+from sdline import InMemory, SdlineError, read_table
 
 
 def table(text):
@@ -62,3 +62,18 @@ def test_the_truth_lies_in_each_range(seed):
         pairs += zip(values, ranges[name].values(), strict=False)
     assert all(low <= value <= high for value, (low, high) in pairs)
     assert ranges["r_squared"][1] - ranges["r_squared"][0] < 0.08
+
+
+TWO = "Variable M SD 1 2\n1. A 3.0 1.0 —\n2. B 4.0 2.0 .12** —\nNote. N = 60. **p < .01. "
+
+
+def test_stars_on_repeated_measures_are_not_held_to_the_count_of_people():
+    assert table(TWO).verdict == "contradiction"
+    assert table(f"{TWO}Within-person correlations.").verdict == "no contradiction found"
+
+
+@pytest.mark.parametrize("kind", ["Spearman", "Kendall", "Partial"])
+def test_only_pearson_correlations_give_a_regression(kind):
+    with pytest.raises(SdlineError, match="needs Pearson's"):
+        table(f"{TWO}{kind} correlations.").pair("A", "B")
+    assert table(f"{TWO}Spearman-Brown.").pair("A", "B").summary.slope == pytest.approx(0.24)

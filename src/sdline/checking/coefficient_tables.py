@@ -37,8 +37,24 @@ _OF_THE_MODEL = re.compile(
     r"(?i)\W*(?:notes?\b|signif|observations|(?:adj\w*\.? ?|Δ ?|total )?(?:R[²^2-]|[FN]\W*\d))"
     r"|.*(?:[=:]\s+-?[\d.]+[,;. ]|\bp ?< ?0?\.\d+[,;.]|\bF ?\(\d)"
 )
-_OTHER_INTERVAL = re.compile(r"\b(?:a?OR|HR|I?RR)\b|(?i:odds|exp ?\(|bootstrap|profile)")
-_OTHER_P = re.compile(r"(?i)\b(?:one|1)[- ]?(?:tail|side)|bonferroni|holm\b|\bFDR\b")
+_RATIO = r"(?<!log[- ])(?:odds|hazard|risk|rate) ratio|exponentiated"
+_RATIO_HEADING = rf"{_RATIO}|(?-i:\b(?:a?OR|a?HR|I?RR)\b)|exp ?\("
+# Words of a title, a heading or a note, and the columns that are then no part of a t test.
+_EXEMPTIONS = (
+    (
+        rf"{_RATIO_HEADING}|odds|bootstrap|profile|logistic|logit|probit|\bcox\b|poisson|binomial",
+        ("low", "high"),
+        "the interval",
+    ),
+    (
+        r"\b(?:one|1)[- ]?(?:tail|side)|bonferroni|holm\b|\bFDR\b|false discovery|hochberg|tukey"
+        r"|multiple (?:compar|test)|(?:adjusted|corrected|permutation|bootstrap\w*) p\b",
+        ("p",),
+        "p, which is one-sided or corrected",
+    ),
+    (r"wald|χ|chi-?sq", ("df",), "df, which is a χ² test's"),
+)
+_FEWER_DF = re.compile(r"(?i)cluster|multi-?level|mixed|satterthwaite|kenward|imput")
 _LEGEND = re.compile(
     r"(?<![*\w])(\*{1,4})[.:]? ?(?:(?:\*p\*|p)(?:[- ]values?)? ?[<≤] ?"
     r"|(?:correlation is )?significant at (?:the )?(?:p ?< ?)?)(0?[.,]\d+)",
@@ -113,7 +129,7 @@ def _columns(titles: list[str]) -> list[list[str]]:
     """What each heading names, if these are a regression's and not a file of simple ones."""
     if len(titles) == 1:
         first = _HEADING.search(titles[0])
-        if not first or re.search(r"[=<]|\w[,;]\w", titles[0]):
+        if not first or re.search(r"[=<]|\w[,;]\w|[,;].*[,;]", titles[0]):
             return []
         titles = [titles[0][: first.start()], titles[0][first.start() :]]
     columns = [
@@ -124,7 +140,8 @@ def _columns(titles: list[str]) -> list[list[str]]:
     ]
     names = {name for column in columns for name in column}
     typed = {column_name(title) for title, own in zip(titles, columns, strict=True) if not own}
-    if re.search(r"(?i)predictor|variable|term|parameter|model|^$", titles[0]):
+    is_labelled = re.search(r"(?i)predictor|variable|term|parameter|model|^$", titles[0])
+    if is_labelled and "n" not in names:  # one model has one n
         typed.discard("r")  # the zero-order r
     elif all(column_name(title) for title, own in zip(titles, columns, strict=True) if own):
         return []  # a file of reports, whose other columns are carried along
@@ -154,25 +171,33 @@ def _flattened(rows: list[list[str]], at: int, columns: list[list[str]]) -> Coef
     skipped = [] if is_spaced else [t for t, c in zip(rows[at], columns, strict=True) if not c][1:]
     levels = legend(notes)
     names += ["p"] * ("p" not in names and bool(levels))
-    if "low" in names and _OTHER_INTERVAL.search(f"{header} {notes}"):
-        names = [name for name in names if name not in ("low", "high")]
-        skipped.append("the interval")
-    if "p" in names and _OTHER_P.search(notes):
-        names.remove("p")
-        skipped.append("p, which is one-sided or corrected")
+    if re.search(_RATIO, notes, re.I) and not re.search(_RATIO_HEADING, header, re.I):
+        raise SdlineError(
+            "The estimates seem to be ratios, such as odds ratios, which are tested on a log "
+            "scale. Give their logarithms, without the words about ratios."
+        )
+    for words, exempt, what in _EXEMPTIONS:
+        if exempt[0] in names and re.search(words, f"{header}\n{notes}", re.I):
+            names = [name for name in names if name not in exempt]
+            skipped.append(what)
     titles = {"low": "slope_ci_low", "high": "slope_ci_high"}
     grid[at] = ["term", *(titles.get(name, name) for name in names)]
     for place, (label, values) in body.items():
         stars = max(map(len, re.findall(r"(?<=[\d)\]]) ?(\*+)", " ".join(rows[place]))), default=0)
         if values and stars in levels:
             values.setdefault("p", f"<{levels[stars]}")
+        if values and "t" in values and re.search(r"(?i)absolute (?:value|[tz]\b)", notes):
+            sign = "-" * values.get("b", values.get("β", "")).startswith("-")
+            values["t"] = sign + values["t"].lstrip("-")
         grid[place] = [label, *(values.get(name, "") for name in names)] if values else [label]
     df = re.search(r"\bt ?\((\d+)\)", header)
     shared = {"df": df[1]} if df else {}
     if level := re.search(r"(?i)\b(\d\d(?:\.\d)?) ?% ?(?:CI|conf)", f"{header} {notes}"):
         shared["level"] = f"{level[1]}%"
     sizes = set(re.findall(r"(?im)(?:\bN ?=|^observations) ?(\d[\d,]*\d)\b(?! ?(?:-|to))", notes))
-    if len(sizes) == 1 and not re.search(r"(?i)\bz\b", header):
+    if sizes and _FEWER_DF.search(notes):
+        skipped.append("n, which does not give df in such a model")
+    elif len(sizes) == 1 and not re.search(r"(?i)\bz\b", header):
         shared["n"] = sizes.pop()
     predictors = sum(bool(v and not _CONSTANT.match(label)) for label, v in body.values())
     return CoefficientTable(grid, at + 1, notes, predictors, [*filter(None, skipped)], shared)
@@ -193,6 +218,8 @@ def _delimited(row: list[str], columns: list[list[str]]) -> tuple[str, dict[str,
         numbers = [each[0] for each in _numbers(without_typography(text))]
         if names and numbers and (len(numbers) != len(names) or re.match(r"\W*[^\W\d]{2}", text)):
             return label, None
+        if names in (["b"], ["β"]) and re.fullmatch(r"\([\d.,]+\)\W*|[\d.,]+-", text):
+            return label, None  # accountants' ways to write a negative number
         values |= zip(names, numbers, strict=False)
     return label, values
 

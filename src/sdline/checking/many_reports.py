@@ -6,7 +6,7 @@ from typing import Any
 
 from sdline.checking.one_report import REPORT_TITLE, Check, check_overall, check_test
 from sdline.checking.overall_test import overall_test
-from sdline.checking.readings import ANY_TEST
+from sdline.checking.readings import ANY_TEST, ONE_PREDICTOR
 from sdline.checking.wording import outward
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
@@ -21,7 +21,7 @@ from sdline.views.result import Result
 
 UNREADABLE, NOT_TESTED = "unreadable", "not tested"
 _SHOWN = ("r", "slope", "p")
-_SAID_ONCE = (ANY_TEST, BETA_AS_SLOPE)
+_SAID_ONCE = (ANY_TEST, ONE_PREDICTOR, BETA_AS_SLOPE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -120,8 +120,11 @@ class CheckedReports(Result):
             columns += f" Not checked: {', '.join(others)}."
         messages = [(f"row {row.row}", row.message) for row in self.rows if row.message]
         found = [f for row in self.rows if row.result for f in row.result.findings]
+        assumed = [each.lead for each in _SAID_ONCE if each in found]
+        if ANY_TEST in found and ONE_PREDICTOR in found:
+            assumed[:2] = ["Assuming one predictor where that fits, and otherwise any t test:"]
         return [
-            *(Paragraph(each.lead) for each in _SAID_ONCE if each in found),
+            *map(Paragraph, assumed),
             Paragraph(self.tally, lead=True),
             Paragraph(columns),
             Table(("row", *label, "verdict", *shown), rows, labels=2 + len(label)),
@@ -189,7 +192,7 @@ def check_file(
     carried = [column for column in table.columns if column not in table.quantities]
     findings: tuple[Finding, ...] = table.findings
     if printed and not {"n", "df"} & {*defaults, *table.quantities.values()}:
-        findings += (Finding("no_n", "Give n too: without it, a p that is too large may pass."),)
+        findings += (Finding("no_n", "Without df or a usable n, a p that is too large may pass."),)
     return CheckedReports(
         rows=tuple(rows),
         checked=tuple(table.quantities),

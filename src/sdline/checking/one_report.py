@@ -50,6 +50,7 @@ _OTHER_MODEL = re.compile(
     re.I,
 )
 _WELCH_DF = re.compile(r"(?:(?<=t\()|(?<=t\*\()|(?<=df = ))(\d+)\.\d+")
+_R_AFTER_T = re.compile(r"(?is)(?!.*(?:correlat|regress)).*\bt\W{0,2}\(\d.*\br[*_]? ?=")
 # They follow from any report, but few readers want them.
 _MINOR = (
     *("sum_", "sxx", "syy", "sxy", "var_", "cov"),
@@ -185,6 +186,12 @@ def check_test(items: list[str | tuple[str, Any]], *, one_predictor: bool | None
     if general and one_predictor is False:
         return _first_to_fit(general)
     simple = _first_to_fit(readings.in_simple_regression(parsed))
+    blames_r = simple.conflicts and all("r" in each.givens for each in simple.conflicts)
+    if blames_r and one_predictor is None and _R_AFTER_T.match(text):
+        raise SdlineError(
+            "r does not go with this t test, but it need not if the test is paired, or if r is an "
+            "effect size with no sign. Leave r out or, if t tests r, add the word 'correlation'."
+        )
     if not (general and simple.conflicts):
         is_accused = simple.conflicts and simple.givens.keys() & {"t", "slope"}
         assumed = [readings.ONE_PREDICTOR] * bool(general or (is_accused and one_predictor is None))

@@ -24,6 +24,8 @@ _R_SQUARED = re.compile(
     rf" ?[=:] ?(?P<value>{_NUMBER}%?)",
     re.I,
 )
+# A robust F, or one for a step of a hierarchy or for one effect among several, does not give R².
+_OTHER_F = re.compile(r"(?i)[Δ∆]|change|main effect|interaction|robust|cluster|\bHC\d|wald")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,13 +54,14 @@ def overall_test(text: str) -> OverallTest | None:
     low, high = intervals.square(f.range)
     fit = k * low / (k * low + df), k * high / (k * high + df)
     tails = distributions.f_p(high, k, df), distributions.f_p(low, k, df) + 1e-300
-    ranges = {"r_squared": intervals.as_reported(*fit), "p": intervals.widened(*tails, 1e-9)}
+    ranges = {"p": intervals.widened(*tails, 1e-9)}
     claims = [("p", "p", test["p"], ranges["p"])] if test["p"] else []
     squares = [*_R_SQUARED.finditer(text)]
     adjusted = [each for each in squares if "adj" in each[0].lower()]
-    # An F for a step of a hierarchy, or for one effect among several, does not give R².
-    if len(squares) - len(adjusted) <= 1 >= len(adjusted) and not re.search("[Δ∆]|change", text):
-        shrunk = intervals.as_reported(*(1 - (1 - end) * (df + k) / df for end in fit))
+    if len(squares) - len(adjusted) <= 1 >= len(adjusted) and not _OTHER_F.search(text):
+        if squares:
+            ranges = {"r_squared": intervals.as_reported(*fit)} | ranges
+        shrunk = [1 - (1 - end) * (df + k) / df for end in fit]
         for each in squares:
             label, allowed = ("adjusted R²", shrunk) if each in adjusted else ("R²", fit)
             claims.append(("r_squared", label, each["value"], intervals.as_reported(*allowed)))

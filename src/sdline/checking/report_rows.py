@@ -45,10 +45,10 @@ class ReportRows:
         self.columns = header.names
         body = [row for row in rows if row.row > top.row and row.cells != top.cells]
         self.quantities = _quantities(top.cells, self.columns, body)
-        self.one_predictor = not self.printed and any(
-            name not in IN_ANY_MODEL or "slope" in column.lower()
-            for column, name in self.quantities.items()
-        )
+        names = {*self.quantities.values()}
+        is_simple = names - IN_ANY_MODEL or {"f", "r_squared"} <= names
+        says_slope = "slope" in " ".join(self.quantities).lower()
+        self.one_predictor = False if self.printed else True if is_simple or says_slope else None
 
         def is_note(record: Record) -> bool:
             lone = len(filled(record.cells)) == 1 and kind_of(record.cells[0]) == "text"
@@ -136,7 +136,8 @@ def _header(rows: list[Record], stated: int | None) -> Record:
         way = advice("use sdline table", page="choose that above", python="use read_table")
         raise SdlineError(
             "No column is named as a quantity. Each number needs a column, headed b, SE, t, p, r, "
-            f"n or the like. For a table of correlations, {way}."
+            "n or the like, or 'b (SE)' or 'b (t)' over two numbers on one line. For a table of "
+            f"correlations, {way}."
         )
     return top
 

@@ -31,6 +31,10 @@ class Stars:
             return "no note such as *p < .05 explains them all"
         if re.search(r"(?i)kendall|\btau|τ", self.prose):
             return "Kendall's τ has a test of its own"
+        if re.search(
+            r"(?i)within[- ](?:pers|subj|partic|indiv)|multi-?level|level[- ]1", self.prose
+        ):
+            return "n may count people, and the correlations their repeated measures"
         return None if n and n > 2 else "n is not known"
 
     def findings(

@@ -1,5 +1,6 @@
 """`PaperTable`: a table of means, SDs and correlations, and the regressions that it implies."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -31,6 +32,7 @@ Triangle: TypeAlias = dict[tuple[int, int], Typed]
 """Correlations by the places of their two variables, the smaller first."""
 
 _NO_STARS = Stars({}, "")
+_NOT_PEARSON = re.compile(r"(?i)spearman(?!.brown)|kendall|(?:partial|rank(?:.order)?) correlation")
 _CONTRADICTIONS = ("impossible", "stars_unearned")
 
 
@@ -288,6 +290,12 @@ class PaperTable(Result):
     def _places(self, choices: list[str | int], standardize: bool) -> list[int]:
         for choice in self._open_choices(standardize=standardize):
             raise choice
+        other = _NOT_PEARSON.search(self.stars.prose)
+        if other and "pearson" not in self.stars.prose.lower():
+            raise SdlineError(
+                f"The table says {other[0]!r}, but a regression needs Pearson's correlations. If "
+                "these are Pearson's, say so in its title."
+            )
         places = [place_of(choice, self.variables) for choice in choices]
         for place in places:
             if places.count(place) > 1:

@@ -44,7 +44,8 @@ _OTHER_STATISTIC = re.compile(
     re.I,
 )
 _NAMELESS = re.compile(r"(?<![\w.])\.?\d(?:[\d.,]*\d)?%?")
-_UNUSED = ("M", "SD", "Mdn", "IQR", "d", "g", "η2", "ηp2", "η2p", "ΔR2")
+_UNUSED = ("M", "SD", "Mdn", "IQR", "d", "g", "η2", "ηp2", "η2p", "ΔR2", "χ2", "Wald")
+_RATIOS = ("OR", "aOR", "AOR", "HR", "aHR", "RR", "IRR")
 _NOT_SIGNIFICANT = re.compile(r"\bn\.? ?s\b|\bno[nt][- ]?significant", re.I)
 _FLATTENED_DF = re.compile(r"\b([Ft])(\d+(?:, ?\d+)?)(?= ?=)")  # a subscript, as a PDF copies it
 _SUBSCRIPT_DF = re.compile("₍[₀-₉, ]+₎")
@@ -86,6 +87,11 @@ def read_statements(arguments: Iterable[str], letters: Collection[str] = ()) -> 
             words, name = _with_its_words(words, match["name"])
             if name.lower() == "se" and estimates[-1:] == ["intercept"] and _BREAK not in words:
                 name = "intercept_se"
+            if name in _RATIOS and name not in letters:
+                raise SdlineError(
+                    f"{name} is a ratio, which is tested on a log scale. Leave it out, with its "
+                    "interval, or give its logarithm as b."
+                )
             known = known_name(name)
             known = "slope" if known == "beta" else known
             alone = text[match.start() - 1] == text[match.end()] == _BREAK
