@@ -121,3 +121,13 @@ def test_a_wide_pooled_interval_gives_its_reason():
 def test_printing_60_groups_needs_no_scipy(monkeypatch):
     monkeypatch.setattr(distributions, "_has_scipy", lambda: pytest.fail("SciPy would load"))
     assert "in 60 groups" in words(made_up(*range(1, 61)))
+
+
+def test_a_group_with_only_rounding_for_scatter_is_left_out():
+    x, noise = np.random.default_rng(0).normal(size=(2, 36))
+    by = np.repeat([0, 1, 2], 12)
+    y = np.where(by == 2, 0.1 * x, x + noise / 4)
+    fits, rest = (sdline.fit_groups(x[:n], y[:n], by=by[:n], lines="sd") for n in (36, 24))
+    for key in ("common_sd_line_slope", "equal_sd_line_slopes_p", "robust_equal_sd_line_slopes_p"):
+        assert getattr(fits, key) == pytest.approx(getattr(rest, key))
+    assert "leaves out 1 group" in words(fits)

@@ -11,6 +11,7 @@ from sdline.core.moments import Estimates, Interval
 from sdline.groups.estimates import estimates_at
 from sdline.groups.robust import margin_of_average
 from sdline.line.robust.errors import Errors
+from sdline.line.robust.row_sums import EXACT_LINE
 
 MOST_IN_PAIRS = 8
 
@@ -125,7 +126,7 @@ class _CommonSlope(NamedTuple):
 
     @classmethod
     def of(cls, b: Estimates) -> "_CommonSlope | None":
-        used = np.flatnonzero((b.n > 2) & (b.rms_ratio > 0) & (b.sd_x > 0) & (b.sd_y > 0))
+        used = np.flatnonzero((b.n > 2) & (b.rms_ratio > EXACT_LINE) & (b.sd_x > 0) & (b.sd_y > 0))
         if len(used) < 2:
             return None
         logs = np.log(b.sd_y[used]) - np.log(b.sd_x[used])
@@ -179,7 +180,8 @@ class _CommonSlope(NamedTuple):
 
 
 def _welch_of_sd_lines(b: Estimates, errors: Errors) -> tuple[float, int, float] | None:
-    return _welch(np.log(b.sd_y) - np.log(b.sd_x), errors.log_sd_ratio_se, errors.log_sd_ratio_df)
+    logs = np.where(b.rms_ratio > EXACT_LINE, np.log(b.sd_y) - np.log(b.sd_x), np.nan)
+    return _welch(logs, errors.log_sd_ratio_se, errors.log_sd_ratio_df)
 
 
 def _welch(estimates: Any, se: Any, df: Any) -> tuple[float, int, float] | None:
