@@ -8,7 +8,7 @@ import pytest
 import statsmodels.api as sm
 
 from benchmarks.rtm import staggered
-from sdline import SdlineError, rtm
+from sdline import ReadOptions, SdlineError, rtm
 from tests.web.asking import ask, words
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -43,6 +43,45 @@ def test_each_wave_is_set_against_the_not_yet_treated_until_the_next():
 )
 def test_a_column_may_hold_the_starts(starts):
     assert pooled(WAVES.assign(on=starts)).effect_ci == pytest.approx(pooled().effect_ci)
+
+
+STARTS = pd.to_datetime(WAVES.coached_from)
+MONTHS = pd.to_datetime(WAVES.month)
+
+
+@pytest.mark.parametrize("row", ["2024-01", "2024-06", "2024-08"])
+def test_a_start_may_be_typed_in_one_row_of_its_unit(row):
+    found = pooled(WAVES.assign(on=WAVES.coached_from.where(WAVES.month == row)))
+    assert (found.effect, found.findings) == (pooled().effect, ())
+
+
+@pytest.mark.parametrize("months", ["%Y-%m", "%b-%y", "%Y-%m-%d"])
+@pytest.mark.parametrize(("starts", "order"), [("%m/%d/%Y", "mdy"), ("%d/%m/%Y", "dmy")])
+def test_the_order_of_day_and_month_in_a_start_is_not_guessed(months, starts, order, tmp_path):
+    rows = WAVES.assign(month=MONTHS.dt.strftime(months), on=STARTS.dt.strftime(starts))
+    rows.to_csv(file := tmp_path / "starts.csv", index=False)
+    with pytest.raises(SdlineError, match=r"on has .* order of day and month"):
+        pooled(file)
+    with pytest.raises(SdlineError, match="order of day and month"):
+        pooled(file, treated=None, lowest=6, start=rows.on.dropna().iloc[0])
+    assert pooled(file, reading=ReadOptions(date_order=order)).effect == pooled().effect
+
+
+@pytest.mark.parametrize("shift", [0, 3])
+def test_a_partly_treated_period_does_not_count_as_before(shift):
+    days = pd.Timedelta(days=1)
+    with pytest.raises(SdlineError, match="may fall inside"):
+        pooled(WAVES.assign(month=MONTHS + shift * days, on=STARTS + 9 * days))
+    month_ends = WAVES.assign(month=MONTHS + pd.offsets.MonthEnd(0), on=STARTS)
+    assert pooled(month_ends).effect == pooled().effect
+
+
+def test_a_note_names_its_wave_and_its_cause():
+    text = " ".join(
+        pooled(WAVES.assign(on=WAVES.on | (WAVES.month == "2024-08"))[1:]).to_text().split()
+    )
+    assert "In the wave of 2024-04: 1 of 200 values" in text
+    assert "2024-08 are left out. No untreated units were left" in text
 
 
 def test_a_wave_without_controls_and_the_always_treated_are_left_out():

@@ -67,11 +67,13 @@ class Periods:
         return at
 
     def starts_within(self, start: Any, at: int) -> bool:
-        """Whether `start` is finer than the periods, as a day is beside months."""
-        place = self.timeline and self.timeline.place_of(start)
-        if not (self.timeline and place) or period_text(start) in self.periods:
+        """Whether `start` may fall inside the period before `at`, as a day does in a month."""
+        line = self.timeline
+        if period_text(start) in self.periods or not (line and (place := line.place_of(start))):
             return False
-        return len(place) > max(map(len, self.timeline.places)) and place < self.timeline.places[at]
+        after_month_end = len(place) < 3 and line.places[at - 1][2:] >= (28,)
+        finer = len(place) > max(map(len, line.places))
+        return place < line.places[at] and (finer or not (line.wording or after_month_end))
 
 
 def read_periods(

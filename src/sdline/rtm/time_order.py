@@ -32,6 +32,7 @@ class Timeline:
     wording: str | None
     """What the labels share, such as "week #"; None for dates."""
     date_order: dates.Order | None = None
+    """None unless it was given or the labels show it, as 2024-06 does not."""
 
     def place_of(self, given: Any) -> Place | None:
         """Of a moment that need not be one of the labels."""
@@ -71,7 +72,7 @@ def timeline(
     if all(isinstance(label, dt.timedelta) for label in labels):
         return Timeline([(label / dt.timedelta(days=1),) for label in labels], "#")
     texts = [period_text(each) for each in labels]
-    return _dates(name, labels, date_order) or _short_years(texts) or _numbered(texts)
+    return _dates(name, labels, date_order) or _short_years(texts, date_order) or _numbered(texts)
 
 
 def _with_century(text: str) -> str:
@@ -79,11 +80,11 @@ def _with_century(text: str) -> str:
     return f"{found[1]} {dt.datetime.strptime(found[2], '%y').year}" if found else text
 
 
-def _short_years(texts: list[str]) -> Timeline | None:
+def _short_years(texts: list[str], order: dates.Order | None) -> Timeline | None:
     """Jan-24, as spreadsheets save a month. It is no day of January if the months run evenly."""
     if not all(map(_SHORT_YEAR.fullmatch, texts)):
         return None
-    line = _dates("", list(map(_with_century, texts)), "dmy")
+    line = _dates("", list(map(_with_century, texts)), order)
     months = sorted({12 * place[0] + (*place, 1)[1] for place in line.places}) if line else []
     return line if len(set(np.diff(months))) == 1 else None
 
@@ -96,8 +97,10 @@ def _dates(name: str, labels: Sequence[Any], order: dates.Order | None) -> Timel
     parts = list(map(dates.split_moment, texts))
     if all(map(dates.is_time_alone, parts)):
         return None
-    order = order or _date_order(name, parts)
-    moments = [dates.moment(each, order) for each in parts]
+    used = order or _date_order(name, parts)
+    moments = [dates.moment(each, used) for each in parts]
+    if any(len({dates.moment(each, other) for other in dates.ORDERS}) > 1 for each in parts):
+        order = used
     return Timeline([_place(m) for m in moments if m], None, order) if all(moments) else None
 
 

@@ -17,13 +17,13 @@ from sdline.core.options import option
 from sdline.rtm.periods import Periods, read_periods
 from sdline.rtm.rows import Flags, Floats, Indices, Rows, label_text, read_pairs
 from sdline.rtm.selection import Selection
-from sdline.rtm.time_order import in_brief, period_text
+from sdline.rtm.time_order import in_brief, period_text, timeline
 from sdline.rtm.treatment.arms import Arms, named_arms, read_arms
 from sdline.rtm.treatment.counts import count_columns
 from sdline.sources.files.options import ReadOptions
 
 _OVERSHOOT = 1.25
-_NEVER = ("", "0", "no", "never", "none")
+_NEVER = ("", "-", "0", "no", "never", "none", "not yet")
 _UNIT_WORD = re.compile(
     r"(?!(?:id|name|code|key|no|number)$)([^\W\d_]{2,}?)(?:[ _.]?(?:id|name|code))?"
 )
@@ -274,21 +274,31 @@ def _start_arms(table: Periods, who: Who) -> Arms | None:
     marks, count = table.rows.labels["treated"], len(table.periods)
     if who.treated_value is not None:
         return None
-    places = []
-    for mark in marks.values:
-        text = period_text(mark).casefold()
-        if text in _NEVER:
-            places.append(count)
-        elif re.fullmatch(r"\d{1,3}", text) or (place := table.place_of(mark)) is None:
-            return None  # small numbers may as well be arms or doses
-        else:
-            places.append(place)
+    name = table.rows.names["treated"]
+    starts = {at: m for at, m in enumerate(marks.values) if period_text(m).casefold() not in _NEVER}
+    if any(re.fullmatch(r"\d{1,3}", period_text(mark)) for mark in starts.values()):
+        return None  # small numbers may as well be arms or doses
+    if (line := table.timeline) and (own := timeline(name, [*starts.values()], line.date_order)):
+        table = replace(table, timeline=replace(line, date_order=own.date_order))
+    places = np.full(len(marks.values), count)
+    for at, mark in starts.items():
+        if (place := table.place_of(mark)) is None:
+            return None
+        if 0 < place < count and table.starts_within(mark, place):
+            raise SdlineError(
+                f"{name} has {period_text(mark)}, which may fall inside "
+                f"{table.periods[place - 1]}. Give each start as the first period with any "
+                f"treatment, typed as in {table.rows.names['time']}.",
+                about="treated",
+            )
+        places[at] = place
     if not any(0 < place < count for place in places):
         return None
-    begins = np.array(places)[marks.codes]
-    times = np.zeros(len(marks) + 1, np.int64)  # the last takes the gaps
-    times[table.row_at] = np.arange(count)
-    return Arms(treated=times[:-1] >= begins, control=times[:-1] < begins)
+    # A unit's start may be typed in only one of its rows.
+    begins = table.grid(places[marks.codes], count).min(axis=1, keepdims=True)
+    on = np.zeros(len(marks) + 1, bool)  # the last takes the gaps
+    on[table.row_at] = np.arange(count) >= begins
+    return Arms(treated=on[:-1], control=~on[:-1])
 
 
 def _marked(
@@ -324,7 +334,10 @@ def _marked(
     begins = np.where(arms.control, len(periods), 0)
     begins[treated] = own
     stopped = int((off & (places > first[:, None])).any(axis=1).sum())
-    note = f"{name} turns off again for {stopped:,} of the treated. They still count as treated."
+    note = (
+        f"{name} turns off again for {stopped:,} of the treated. They still count as treated, so "
+        "the effect is a mean over their periods both on and off."
+    )
     return arms, begins, (Finding("treatment_ended", note),) if stopped else ()
 
 

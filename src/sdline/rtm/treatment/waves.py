@@ -32,15 +32,17 @@ def pool_waves(waves: Sequence[Units], plan: Plan) -> Parts:
     """Each treated unit counts once, with its wave's effect."""
     refuse_unused("staggered starts", population=plan.population, population_mean=plan.mean)
     plan = replace(plan, unit_x="one", unit_y="one")  # one wave's after is the next one's before
-    parts, errors, failed = [], [], dict[str, SdlineError]()
+    parts_by_start, errors, failed = {}, [], dict[str, SdlineError]()
     for units in waves:
         try:
+            if not units.arms.control.any():
+                raise SdlineError("No untreated units were left to compare them with.")
             part = from_rows(units, plan)
             errors.append(_errors(part))
-            parts.append(part)
+            parts_by_start[units.names_after[0]] = part
         except SdlineError as error:
             failed[units.names_after[0]] = error
-    if not parts:
+    if not (parts := [*parts_by_start.values()]):
         raise next(iter(failed.values()))
     treated = reduce(Moments.merge, (part.treated for part in parts))
     weights = np.array([part.n_treated for part in parts]) / treated.n
@@ -63,7 +65,12 @@ def pool_waves(waves: Sequence[Units], plan: Plan) -> Parts:
     )
     work.values |= {"sampling_error": noise, "allowance": bend}
     work.find("SE", formulas.sqrt(q.sampling_error**2 + q.allowance**2))
-    notes = {f.kind: f for part in parts for f in part.findings if f.kind in _CARRIED_OVER}
+    notes = {
+        note.kind: replace(note, message=f"In the wave of {began}: {note.message}")
+        for began, part in reversed(parts_by_start.items())
+        for note in part.findings
+        if note.kind in _CARRIED_OVER
+    }
     if failed:
         message = f"Those who began in {in_brief([*failed])} are left out. {[*failed.values()][-1]}"
         notes["wave"] = Finding("wave_left_out", message)
