@@ -103,9 +103,14 @@ def test_days_of_a_month_are_not_taken_for_years():
     assert list(found.periods) == days
 
 
-def test_a_start_inside_a_period_is_pointed_out():
-    found = rtm.effect(data=shops(), start="2024-01-15", **LONG)
-    assert "inside Jan 2024" in found.findings[0].message
+def test_a_start_inside_a_period_is_refused():
+    with pytest.raises(SdlineError, match=r"inside Jan 2024.*Jan 2024 or Feb 2024"):
+        rtm.effect(data=shops(), start="2024-01-15", **LONG)
+
+
+def test_a_start_between_two_dates_is_pointed_out():
+    found = rtm.effect(data=shops("%Y-%m-10"), start="2024-01-15", **LONG)
+    assert "inside 2024-01-10" in found.findings[0].message
 
 
 def test_the_range_of_means_says_what_a_bend_would_leave():

@@ -12,8 +12,8 @@ from sdline.sources.files.options import ReadOptions
 MONTHS = pd.period_range("2023-11", periods=4, freq="M")
 ORDERS = [
     ([-2, 0.5, 9, 10], 1),
-    ([1999, 2000, 2001, 2002], "2000-06-01"),
-    (["Nov 2023", "Dec 2023", "Jan 2024", "Feb 2024"], "2023-12-15"),
+    ([1999, 2000, 2001, 2002], "2001-01-01"),
+    (["Nov 2023", "Dec 2023", "Jan 2024", "Feb 2024"], "2024-01-01"),
     (["November 2023", "December 2023", "January 2024", "February 2024"], 2024),
     (["Okt 2023", "Dez 2023", "Januar 2024", "März 2024"], "2024-01"),
     (["2023-9", "2023-10", "2024-1", "2024-03"], "Jan 2024"),
@@ -34,7 +34,7 @@ ORDERS = [
     (["2024-01-01 09:00", "2024-01-01 10:00", "2024-01-02 09:00", "2024-01-03"], "2024-01-02"),
     ([202311, 202312, 202401, 202402], 202401),
     (list(MONTHS), "2024-01-01"),
-    (list(MONTHS.to_timestamp()), np.datetime64("2023-12-02")),
+    (list(MONTHS.to_timestamp()), np.datetime64("2024-01-01")),
     ([month.start_time.date() for month in MONTHS], MONTHS[2]),
 ]
 

@@ -64,7 +64,18 @@ class Periods:
                 f"runs from {self.periods[0]} to {self.periods[-1]}. Give the first one treated.",
                 about="start",
             )
+        if self.starts_within(start, at) and self._is_finer(start):
+            raise SdlineError(
+                f"{option('start', text)} falls inside {self.periods[at - 1]}. Give the first "
+                f"period with any treatment, such as {self.periods[at - 1]} or {self.periods[at]}.",
+                about="start",
+            )
         return at
+
+    def _is_finer(self, moment: Any) -> bool:
+        """As a day is, where the periods are months or years."""
+        line = self.timeline
+        return bool(line and len(line.place_of(moment) or ()) > max(map(len, line.places)))
 
     def starts_within(self, start: Any, at: int) -> bool:
         """Whether `start` may fall inside the period before `at`, as a day does in a month."""
@@ -72,8 +83,8 @@ class Periods:
         if period_text(start) in self.periods or not (line and (place := line.place_of(start))):
             return False
         after_month_end = len(place) < 3 and line.places[at - 1][2:] >= (28,)
-        finer = len(place) > max(map(len, line.places))
-        return place < line.places[at] and (finer or not (line.wording or after_month_end))
+        is_open = self._is_finer(start) or not (line.wording or after_month_end)
+        return place < line.places[at] and is_open
 
 
 def read_periods(

@@ -166,7 +166,7 @@ def read_long(
     table = read_periods(id, time, numbers, {"treated": who.column}, data, reading)
     rows, values = table.rows, np.ascontiguousarray(table.numbers["value"].T)
     at = None if start is None else table.start_at(start)
-    if at is not None and table.starts_within(start, at):
+    if at is not None and table.starts_within(start, at):  # dates may be moments, not spans
         message = (
             f"{option('start', period_text(start))} may fall inside {table.periods[at - 1]}, which "
             f"counts as before. If that period was partly treated, start there, or leave it out."
