@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from sdline.checking.readings import IN_ANY_MODEL
+from sdline.checking.readings import IN_ANY_MODEL, RESAMPLED
 from sdline.core.errors import SdlineError
 from sdline.core.typed import PLAIN_SIGNS
 from sdline.relations.printouts import read_printout
@@ -18,7 +18,7 @@ _HEADINGS = {
     "SE": r"(?:robust )?(?:S\.?E\.?|st(?:andar)?d\.? ?err\w*\.?)(?: ?(?:b|coef|\(b\)))?",
     "β": r"(?:st(?:andardi[sz]e)?d\.? )?(?:β|beta)|st(?:andardi[sz]e)?d\.? (?:b|coef\w*|estimate)",
     "b": r"(?:unstandardi[sz]ed )?(?:b|estimates?|coef\w*\.?)",
-    "p": r"p(?:[- ]?values?)?|sig\.?",
+    "p": r"p(?:[- ]?values?)?|sig\.?|prob\.?",
     "t": r"[tz](?:[- ]?(?:value|ratio|stat\w*))?(?: ?\(\d+\))?",
     "df": "df",
     "n": "n",
@@ -42,7 +42,7 @@ _RATIO_HEADING = rf"{_RATIO}|(?-i:\b(?:a?OR|a?HR|I?RR)\b)|exp ?\("
 # Words of a title, a heading or a note, and the columns that are then no part of a t test.
 _EXEMPTIONS = (
     (
-        rf"{_RATIO_HEADING}|odds|bootstrap|profile|logistic|logit|probit|\bcox\b|poisson|binomial",
+        rf"{_RATIO_HEADING}|{RESAMPLED}|odds|profile|logistic|logit|probit|\bcox\b|poisson|binomial",
         ("low", "high"),
         "the interval",
     ),
@@ -59,6 +59,10 @@ _LEGEND = re.compile(
     r"(?<![*\w])(\*{1,4})[.:]? ?(?:(?:\*p\*|p)(?:[- ]values?)? ?[<≤] ?"
     r"|(?:correlation is )?significant at (?:the )?(?:p ?< ?)?)(0?[.,]\d+)",
     re.I,
+)
+_LISTED_LEGEND = re.compile(
+    r"((?:\*{1,3}[, ]+(?:and )?){2,3})[a-z ]*significan[a-z ]*"
+    r"((?:(?:10|5|1)\b ?%?[, ]*(?:and )?){2,3})"
 )
 
 
@@ -82,6 +86,14 @@ def legend(prose: str) -> dict[int, str]:
     >>> legend("Note. *p < .05; ** P < 0.01.")
     {1: '.05', 2: '0.01'}
     """
+    if listing := _LISTED_LEGEND.search(prose):
+        marks, percents = re.findall(r"\*+", listing[1]), re.findall(r"\d+", listing[2])
+        if len(marks) == len(percents):
+            return dict(
+                sorted(
+                    (len(m), f"{int(p) / 100:.2f}") for m, p in zip(marks, percents, strict=True)
+                )
+            )
     found = {(len(stars), level.replace(",", ".")) for stars, level in _LEGEND.findall(prose)}
     stars_follow = re.search(r"(?im)p ?< ?[\d.,]+ ?\*+[ .]*$", prose)
     return dict(sorted(found)) if len(dict(found)) == len(found) and not stars_follow else {}
@@ -92,6 +104,8 @@ def is_table(text: str) -> bool:
     lines = text.splitlines()
     table = coefficient_table(lines, [])
     if table and (table.predictors > 1 or re.search(r"β|\d\** ?[(\[][-−–]?[\d.]+", text)):
+        return True
+    if len(re.findall(r"(?m)^\s*\(-?\d*\.\d+\)", text)) > 1:  # SEs on lines of their own
         return True
     try:
         if "LinReg" in text or read_printout(text):
@@ -154,6 +168,9 @@ def _flattened(rows: list[list[str]], at: int, columns: list[list[str]]) -> Coef
     columns = [
         [part for name in column for part in _COLUMNS.get(name, (name,))] for column in columns
     ]
+    for left, title in enumerate(rows[at][1:]):  # CI in a merged cell, over LL and UL
+        if not title and not is_spaced and columns[left] == ["low", "high"]:
+            columns[left : left + 2] = ["low"], ["high"]
     names = [name for column in columns for name in column]
     if len(set(names)) < len(names):
         raise SdlineError("The headings repeat, as for several models. Give one model at a time.")
@@ -184,6 +201,9 @@ def _flattened(rows: list[list[str]], at: int, columns: list[list[str]]) -> Coef
     grid[at] = ["term", *(titles.get(name, name) for name in names)]
     for place, (label, values) in body.items():
         stars = max(map(len, re.findall(r"(?<=[\d)\]]) ?(\*+)", " ".join(rows[place]))), default=0)
+        if values and re.search(rf"{RESAMPLED}|^indirect\b", label, re.I):
+            values = values | {"low": "", "high": ""}
+            skipped += [f"the interval of {label}"] * ("low" in names)
         if values and stars in levels:
             values.setdefault("p", f"<{levels[stars]}")
         if values and "t" in values and re.search(r"(?i)absolute (?:value|[tz]\b)", notes):

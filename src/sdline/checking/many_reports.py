@@ -6,7 +6,7 @@ from typing import Any
 
 from sdline.checking.one_report import REPORT_TITLE, Check, check_overall, check_test
 from sdline.checking.overall_test import overall_test
-from sdline.checking.readings import ANY_TEST, ONE_PREDICTOR
+from sdline.checking.readings import ANY_TEST, AS_RATIO, ONE_PREDICTOR
 from sdline.checking.wording import outward
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
@@ -21,7 +21,7 @@ from sdline.views.result import Result
 
 UNREADABLE, NOT_TESTED = "unreadable", "not tested"
 _SHOWN = ("r", "slope", "p")
-_SAID_ONCE = (ANY_TEST, ONE_PREDICTOR, BETA_AS_SLOPE)
+_SAID_ONCE = (ANY_TEST, ONE_PREDICTOR, BETA_AS_SLOPE, AS_RATIO)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -170,7 +170,7 @@ def check_test(items: list[str | tuple[str, Any]], *, one_predictor: bool | None
             _WELCH_DF.sub(r"\1", _OTHER_MODEL.sub("", item)) if isinstance(item, str) else item
             for item in items
         ]
-        parsed = read_givens(plain, whole_is_exact=False)
+        parsed = readings.without_resampled_interval(read_givens(plain, whole_is_exact=False), text)
         if welch:  # its df lies between two whole numbers
             wider = (
                 g._replace(text=welch[0], range=(g.range[0], g.range[0] + 1))
@@ -181,7 +181,7 @@ def check_test(items: list[str | tuple[str, Any]], *, one_predictor: bool | None
             parsed = replace(parsed, givens=tuple(wider))
         if general := [*readings.in_any_model(parsed, text)]:
             return _first_to_fit(general)
-    parsed = read_givens(items, whole_is_exact=False)
+    parsed = readings.without_resampled_interval(read_givens(items, whole_is_exact=False), text)
     general = [] if one_predictor else [*readings.in_any_model(parsed, text)]
     if general and one_predictor is False:
         return _first_to_fit(general)
@@ -197,7 +197,7 @@ def check_test(items: list[str | tuple[str, Any]], *, one_predictor: bool | None
         assumed = [readings.ONE_PREDICTOR] * bool(general or (is_accused and one_predictor is None))
         return replace(simple, findings=(*simple.findings, *assumed))
     result = _first_to_fit(general)
-    if result.conflicts:
+    if result.conflicts or readings.AS_RATIO in result.findings:
         return result
     clash = listed(g for g in simple._givens if g.name in simple.conflicts[0].givens)
     note = Finding("not_simple", f"In a regression with one predictor, {clash} would clash.")
@@ -250,7 +250,8 @@ def _checked(parsed: Parsed) -> Check:
     if box.get("r") == POSSIBLE["r"]:
         unasked += ("r_ci_low", "r_ci_high")
     if is_any_test:
-        unasked = tuple(set(_REPORTED) - readings.OF_ANY_TEST)
+        shown = {"t", "p"} if readings.AS_RATIO in parsed.findings else readings.OF_ANY_TEST
+        unasked = tuple(set(_REPORTED) - shown)
         findings = [f for f in findings if f.kind == "rounding_decides" and "df" in names]
     # Whatever n is, a test's size sets limits to its p.
     sizes = ({"t"}, {"f"}, {"slope", "slope_se"}, {"slope_ci_low", "slope_ci_high"})

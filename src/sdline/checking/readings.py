@@ -28,6 +28,13 @@ ONE_PREDICTOR = Assumption(
     "With other predictors, or in a paired test, some of this would not follow.",
     "Assuming a regression with one predictor:",
 )
+AS_RATIO = Assumption(
+    "assumed",
+    "These numbers agree only on a log scale. If the estimate is no ratio, they are wrong.",
+    "Assuming a ratio, such as an odds ratio, where numbers would otherwise contradict:",
+)
+RESAMPLED = r"\bboot(?:strap|SE|LL|UL|\b)|\bBCa\b|monte carlo|indirect (?:effect|path)"
+_RESAMPLED_CI = Finding("left_out", "The interval was not checked, as it may be a bootstrap's.")
 _BETA_AS_R = Assumption(
     "assumed",
     "As the slope in the variables' own units, β would contradict the other numbers.",
@@ -88,6 +95,13 @@ def in_any_model(parsed: Parsed, text: str) -> Iterator[Parsed]:
         by_name = {name: given for name, given in by_name.items() if "_ci_" not in name}
         notes.append(_CI_OF_BETA)
     yield replace(parsed, givens=(*by_name.values(), *_sign(beta)), findings=tuple(notes))
+    ratios = [by_name[name] for name in ("slope", *ends("slope_ci")) if name in by_name]
+    if len(ratios) == 3 and "slope_se" not in by_name and all(g.range[0] > 0 for g in ratios):
+        logs = {
+            g.name: g._replace(range=(math.log(g.range[0]), math.log(g.range[1]))) for g in ratios
+        }
+        findings = (*(found for found in notes if found != BETA_AS_SLOPE), AS_RATIO)
+        yield replace(parsed, givens=(*(by_name | logs).values(), *_sign(beta)), findings=findings)
     se_follows = re.search(r"(?:β|beta)[^a-zA-Z]*(?:SE|slope_se)", text)
     if beta and se_follows and beta.exact * by_name["slope"].exact >= 0:
         swapped = by_name | {"slope": beta._replace(name="slope")}
@@ -97,6 +111,13 @@ def in_any_model(parsed: Parsed, text: str) -> Iterator[Parsed]:
     if lone and abs(lone.exact) <= 1 and "slope_se" in by_name and "slope_ci_low" not in by_name:
         findings = tuple(_BETA_SIGN if found == BETA_AS_SLOPE else found for found in notes)
         yield replace(parsed, givens=(*by_name.values(), *_sign(lone)), findings=findings)
+
+
+def without_resampled_interval(parsed: Parsed, text: str) -> Parsed:
+    kept = tuple(given for given in parsed.givens if "_ci_" not in given.name)
+    if kept == parsed.givens or not re.search(RESAMPLED, text, re.I):
+        return parsed
+    return replace(parsed, givens=kept, findings=(*parsed.findings, _RESAMPLED_CI))
 
 
 def _loosen_n(by_name: dict[str, Given]) -> None:

@@ -93,6 +93,8 @@ def read_statements(arguments: Iterable[str], letters: Collection[str] = ()) -> 
                     "interval, or give its logarithm as b."
                 )
             known = known_name(name)
+            if not known and re.fullmatch(r"(?i)coef\w*\.?", name):
+                raise SdlineError(f"Write b for a regression's {name}, or r for a correlation.")
             known = "slope" if known == "beta" else known
             alone = text[match.start() - 1] == text[match.end()] == _BREAK
             if name in _UNUSED and not alone and name not in letters:
@@ -212,7 +214,8 @@ def _interval(match: re.Match[str], estimates: list[str]) -> list[tuple[str, str
     text = f"{match['low']},{match['high']}"
     if name not in INTERVALS:
         raise SdlineError(
-            f"The interval {text} follows no slope or r. Type it like slope_ci={text}."
+            f"The interval {text} follows no slope or r. Put its estimate before it, as in "
+            "b = 0.5, or leave it out."
         )
     return [*([("level", f"{match['level']}%")] if match["level"] else []), (name, text)]
 
