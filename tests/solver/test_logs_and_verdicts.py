@@ -164,3 +164,48 @@ def test_x_and_y_are_in_the_original_units_whatever_the_letters():
     assert solve(["log T = 0.2 + 1.5 log d", "x=100"]).predicted_y == pytest.approx(3.2)
     assert solve(["log M = 2.31 - 0.042t", "y=50"], answer="t=14.5").marks[0].correct
     assert solve(["y = 2 + 3x", "x=2"], coded_x="x = log m").predicted_y == 8
+
+
+SPRING = "m=20,40,60,80,100,120,140 l=31.2,33.9,37.4,39.8,43.5,45.7,49.1 m=90"
+
+
+@pytest.mark.parametrize(
+    ("givens", "answer", "is_right"),
+    [
+        (SPRING, "mean of l = 40.1", True),
+        (SPRING, "the mean of l = 41.6", False),
+        (SPRING, "sum of l = 280.6, so the predicted l = 41.6", True),
+        (SPRING, "l ≈ 45", False),
+        (SPRING, "b = 1668/11200 = 0.149 (3 s.f.)", True),
+        (SPRING, "l = 28.2 + 0.149m to 3sf", True),
+        (LOWER, "critical value of r = -0.4409", True),
+        (f"{LINE} y=ab^x", "log a = 1.82, log b = 0.045", True),
+        (LINE, "log a = 66.1", False),
+        ("Sxx=12,345,678 Syy=22,345,678 Sxy=1234567.8", "b = 0.1", True),
+        ("d=1.2,2.5,3.1,4.4,5.0,6.3 p=410,372,365,318,322,270", "p = 442 - 26.5d", True),
+    ],
+)
+def test_answers_as_an_exercise_book_has_them(givens, answer, is_right):
+    marks = solve(givens.split(), answer=answer, course="alevel").marks
+    assert {mark.correct for mark in marks} == {is_right}
+
+
+@pytest.mark.parametrize(
+    ("givens", "answer", "message"),
+    [
+        (SPRING, "it is about 45", "its name"),
+        (SPRING, "square of r = 0.998", "not known"),
+        (LOWER, "H0: ρ = 0, H1: ρ < 0", "not marked"),
+        (f"{GROWTH} N=ab^t", "mean of N = 243.5", "not marked"),
+        (f"{LINE} y=ab^x", "ln a = 4.19", "slope or intercept"),
+        (f"{POWER} y=ax^n", "log n = 1.49", "slope or intercept"),
+    ],
+)
+def test_an_answer_is_neither_ignored_nor_taken_for_another(givens, answer, message):
+    with pytest.raises(SdlineError, match=message):
+        solve(givens.split(), answer=answer, course="alevel")
+
+
+def test_a_bare_number_answers_what_is_asked():
+    [mark] = solve(SPRING.split(), find="r", answer="0.999").marks
+    assert (mark.name, mark.correct) == ("r", True)

@@ -107,7 +107,9 @@ def solve(
         Parameter(help="Answer with these names only, as r,line,y.", show_default=False),
     ] = (),
     answer: Annotated[
-        tuple[str, ...], Parameter(help="Mark an answer, given as NAME=VALUE.", show_default=False)
+        tuple[str, ...],
+        _HYPHEN,
+        Parameter(help="Mark an answer, given as NAME=VALUE.", show_default=False),
     ] = (),
     load: Annotated[Path | None, Parameter(help="Start from a saved summary.")] = None,
     save: Annotated[Path | None, Parameter(help="Save the summary, as JSON.")] = None,

@@ -16,8 +16,10 @@ from sdline.relations.units import NO_UNITS, Units
 from sdline.relations.working import Labels
 from sdline.solver import transformed
 from sdline.solver.asking import LINES, TOPICS, names_for
+from sdline.solver.own_letters import symbols_among
 from sdline.solver.question import Question
-from sdline.solver.tables import THOUSANDS
+from sdline.solver.significance import without_hypotheses
+from sdline.solver.tables import NUMBER, THOUSANDS
 from sdline.solver.transformed import COEFFICIENTS
 
 _DECIDING = r"reject(?:s|ed)?|accept(?:s|ed)?|retain(?:s|ed)?|(?:in|non)?significant|evidence"
@@ -33,7 +35,17 @@ _NEUTRAL = (
     r"enough|sufficient|strong|some|statistically|significant|evidence|hypothesis|result|test|"
     r"correlation|positive|negative|pmcc|slope|r|p|value|thus|suggest|that|s)\b"
 )
+_NEEDS_NAME = "Give each number of the answer its name, like r = 0.84, or give an equation."
 _NEEDS_MODEL = "To have that marked, give the question's model too, as y=ab^x or y=ax^n."
+_ASIDES = re.compile(
+    r"(?i)\.{3}|…| ?\(?\b(?:to )?\d ?(?:s\.?f|d\.?p)\b\.?\)?|=[-−+×*/÷^√()\d. ]+(?==)"
+)
+"""The precision, as in (3 s.f.), and the working before a last equals sign."""
+_CRITICAL = re.compile(r"(?i)critical values?(?: (?:of|for) (?:rs?|pmcc))?|\bc\.?v\b\.?")
+_FILLERS = re.compile(
+    r"(?i)\b(?:so|and|then|hence|therefore|when|where|if|at|for|gives|is|the|my|answer|value|of|"
+    r"predicted|prediction|estimated?|expected)\b"
+)
 _USUAL_LETTERS = {"a": "factor", "A": "factor", "b": "base", "n": "power", "k": "rate"}
 
 
@@ -57,9 +69,12 @@ def read_attempts(
     curve, items = transformed.to_constants(*names), []
     for item in items_of(answer):
         text = item if isinstance(item, str) else item[1] if isinstance(item[1], str) else ""
+        typed_text, text = text, _ASIDES.sub("", text.replace("≈", "="))
         rest, model = transformed.without_model(text)
         if _CONCLUSION.search(text):
-            attempts["test"] = _conclusion(text)
+            attempts["test"] = _conclusion(typed_text)
+        elif without_hypotheses([text])[1]:
+            raise SdlineError("Hypotheses are not marked. Put H1 among the givens.", about="answer")
         elif model:
             constants = model.parts([transformed.inner(labels.name_x).lower()])[1]
             if not curve:
@@ -78,10 +93,25 @@ def read_attempts(
             text = re.sub("(^|=) ?±", r"\1", transformed.as_one_word(text))
             if re.search("(?:log10|ln)_", text) and not any(map(transformed.scale_of, names)):
                 raise SdlineError(_NEEDS_MODEL, about="answer")
+            if isinstance(item, str) and "=" not in text and text.strip():
+                if len(asked) != 1 or not re.fullmatch(rf"−?{NUMBER}(?: \D+)?", text.strip()):
+                    raise SdlineError(_NEEDS_NAME, about="answer")
+                item = (min(asked), text)
             items.append(text if isinstance(item, str) else (item[0], text) if text else item)
     pairs = list(_pairs(items, {*question.roles, *map(transformed.inner, names)}))
     letters = _letters_of_model(question, [spelling for spelling, _ in pairs], curve)
+    logged = {transformed.inner(name) for name in names if transformed.scale_of(name)} - {"x", "y"}
     for spelling, value in pairs:
+        if any(logged & {*s.letters} for s in symbols_among([spelling], question.roles).values()):
+            raise SdlineError(f"{spelling} is not marked beside a log or root.", about="answer")
+        letter = transformed.inner(spelling)
+        if letter != spelling and letter.lower() not in (*question.roles, "x", "y"):
+            part = letters.get(letter) or _USUAL_LETTERS.get(letter, "")
+            is_in_line = transformed.scale_of(spelling) is transformed.scale_of(labels.name_y)
+            if not (is_in_line and part in {"factor", "base"} & {*curve}):
+                message = f"{transformed.written(spelling)} is not the line's slope or intercept."
+                raise SdlineError(message, about="answer")
+            spelling = COEFFICIENTS[part]
         part = letters.get(spelling) or _usual_part(
             spelling, () if question.model else curve, course
         )
@@ -183,12 +213,19 @@ def _usual_part(letter: str, curve: Collection[str], course: Course) -> str:
 
 def _pairs(answer: Pairs, variables: Collection[str]) -> Iterator[tuple[str, Any]]:
     items = [("line", item) if _is_rearranged_line(item) else item for item in items_of(answer)]
-    texts = (
-        re.sub(r"(?i)critical value|\bc\.?v\b\.?", "critical_value", i)
-        for i in items
-        if isinstance(i, str)
-    )
-    yield from read_statements(texts, variables).pairs
+    texts = [_CRITICAL.sub("critical_value", item) for item in items if isinstance(item, str)]
+    rest = "\0".join(texts)
+    for name, value in read_statements(texts, variables).pairs:
+        # The mean of h is not h, and the square of r is not r.
+        found = re.search(rf"(?<!\w)((?:[^\W\d]+ ){{0,4}}){re.escape(name)} ?=", rest)
+        before, rest = (found[1], rest[found.end() :]) if found else ("", rest)
+        words = [w for w in _FILLERS.sub("", before).split() if w.lower() not in variables]
+        if words and (name.lower() in variables or before.endswith(" of ")):
+            if words[-1].lower() not in ("mean", "average", "sd", "sum"):
+                message = f"{before + name!r} is not known. Use one word, like gradient or mean_x."
+                raise SdlineError(message, about="answer")
+            name = f"{words[-1].lower()}_{name}"
+        yield name, value
     pairs = (item for item in items if not isinstance(item, str))
     yield from (pair for pair in pairs if pair[1] is not None and str(pair[1]).strip())
 

@@ -80,9 +80,13 @@ def without_separators(texts: Sequence[str]) -> list[str]:
     """
     has_points = any(re.search(r"\.\d|[$£€₹]|,000", text) for text in texts)
 
+    sizes = [len(re.findall(NUMBER, each[4])) for each in _LIST.finditer(_BREAK.join(texts))]
+
     def plain(given: re.Match[str]) -> str:
+        size = given[4].count(",") + 1
+        is_list = len(given[1]) == 1 and size > 2 and sizes.count(size) > 1  # as p=410,372,365
         is_single = known_name(given[1]) not in (None, *CASES, *INTERVALS)
-        is_sure = given[3] or ",0" in given[4] or (is_single and has_points)
+        is_sure = given[3] or ",0" in given[4] or (is_single and has_points and not is_list)
         return given[0].replace(",", "") if is_sure else given[0]
 
     def one(text: str) -> str:

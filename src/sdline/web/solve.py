@@ -206,7 +206,7 @@ def _has_bad_line(known: list[Any]) -> bool:
 
 def _attempt(form: Form, answer: str, plain: Solution) -> str | tuple[str, str]:
     """A bare number is for what Find names, or else for what leads the answer."""
-    if "=" in answer:
+    if "=" in answer or "≈" in answer:
         return answer
     if asked := form.text("find"):
         return asked, answer
