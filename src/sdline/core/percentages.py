@@ -17,11 +17,6 @@ def value_of(name: str, typed: Typed) -> float:
     return float(100 * typed.exact) if typed.percent and _HAS_UNITS.fullmatch(name) else typed.value
 
 
-def as_number(name: str, value: Any) -> Any:
-    """For a keyword that may be given as "72%". Any other value is left as it is."""
-    return value_of(name, parse_number(name, value)) if is_percentage(value) else value
-
-
 def in_unit(name: str, value: Any, unit: str) -> Any:
     """For a value of a fitted variable. Bare numbers there may be percentages or shares."""
     if isinstance(value, list) and any(map(is_percentage, value)):

@@ -4,15 +4,16 @@ import math
 from typing import Any
 
 from sdline.core.errors import SdlineError
+from sdline.core.percentages import is_percentage, value_of
 from sdline.core.typed import parse_number
 
 _LARGEST_COUNT = 2**63 - 1
 
 
 def finite(name: str, value: Any) -> float:
-    """A number, or a percentage such as "10%"."""
-    if isinstance(value, str) and value.rstrip().endswith("%"):
-        return parse_number(name, value).value
+    """A number, or a percentage such as "10%", which is read as suits the `name`."""
+    if is_percentage(value):
+        return value_of(name, parse_number(name, value))
     try:
         if isinstance(value, str | bytes | bool):
             raise TypeError

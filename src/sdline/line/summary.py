@@ -9,7 +9,6 @@ from sdline.core import formulas, validation
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.moments import ROUNDING, Estimates, Interval, Moments
-from sdline.core.percentages import as_number
 from sdline.core.points import Cloud, Labels
 from sdline.core.provenance import NO_PROVENANCE, Provenance
 from sdline.line.defaults import LABELS
@@ -178,7 +177,7 @@ class Summary(ShownWithChecks):
     def __post_init__(self) -> None:
         checked = vars(self)
         for name in ("mean_x", "mean_y", "sd_x", "sd_y"):
-            checked[name] = validation.finite(name, as_number(name, checked[name]))
+            checked[name] = validation.finite(name, checked[name])
         for name, default in LABELS.items():
             checked[name] = default if checked[name] is None else str(checked[name])
         if self.sd_x == 0:

@@ -8,7 +8,6 @@ import numpy as np
 from sdline.core import formulas, validation
 from sdline.core.columns import Floats
 from sdline.core.errors import SdlineError
-from sdline.core.percentages import as_number
 from sdline.line.summary import Summary
 
 _MIRRORED_ROUNDS = 60
@@ -25,7 +24,7 @@ class Bounds(NamedTuple):
 def checked(axis: str, low: float | None, high: float | None, target: Summary) -> Bounds:
     """Refuse bounds that no n values with this mean and SD could keep to."""
     low, high = (
-        open_end if end is None else validation.finite(name, as_number(name, end))
+        open_end if end is None else validation.finite(name, end)
         for name, end, open_end in (
             (f"min_{axis}", low, -math.inf),
             (f"max_{axis}", high, math.inf),

@@ -12,7 +12,6 @@ from sdline.core.columns import Floats
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.options import option
-from sdline.core.percentages import as_number
 from sdline.line.defaults import LABELS
 from sdline.line.summary import Summary
 from sdline.practice.bounds import Bounds, checked, confined, rounded_within
@@ -126,7 +125,6 @@ def simulate(
     (20, 0.85, 2.5)
     """
     numbers = {"mean_x": mean_x, "sd_x": sd_x, "mean_y": mean_y, "sd_y": sd_y, "r": r}
-    numbers = {name: as_number(name, value) for name, value in numbers.items()}
     labels = dict(zip(LABELS, (name_x, name_y, unit_x, unit_y), strict=True))
     target = _target(summary, numbers | {"n": n, "ddof": ddof} | labels)
     size, correlation = target.n or DEFAULT_N, target.r or 0.0

@@ -9,7 +9,7 @@ from typing import Any, Self, TypeAlias
 from sdline.core import formulas, validation
 from sdline.core.errors import ContradictionError, SdlineError
 from sdline.core.options import advice, option
-from sdline.core.percentages import as_number, value_of
+from sdline.core.percentages import value_of
 from sdline.core.typed import parse_givens
 from sdline.line.summary import Summary
 from sdline.relations.calculation import q
@@ -88,11 +88,11 @@ class Population:
 
 
 def location(name: str, value: Any) -> float:
-    return validation.between(name, as_number(name, value), -LARGEST, LARGEST)
+    return validation.between(name, value, -LARGEST, LARGEST)
 
 
 def spread(name: str, value: Any) -> float:
-    number = validation.positive(name, as_number(name, value))
+    number = validation.positive(name, value)
     return validation.between(name, number, SMALLEST, LARGEST)
 
 

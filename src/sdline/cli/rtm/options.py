@@ -11,7 +11,7 @@ from cyclopts import Group, Parameter
 from sdline.cli.figure_options import Drawing
 from sdline.cli.options import parse_level
 from sdline.core.errors import SdlineError
-from sdline.core.percentages import value_of
+from sdline.core.percentages import is_percentage, value_of
 from sdline.core.typed import parse_number, split_pairs
 from sdline.rtm.answer import Answer, PerUnit
 from sdline.sources import files
@@ -92,7 +92,7 @@ def _files_and_pairs(words: tuple[str, ...]) -> tuple[list[str], list[tuple[str,
 def _parsed(name: str, value: Any) -> Any:
     if not isinstance(value, _Number | _NumberOrColumn):
         return value
-    if name in ("lowest", "highest") and value.rstrip().endswith("%"):
+    if name in ("lowest", "highest") and is_percentage(value):
         return str(value)  # or 100% would be a count of 1
     try:
         return value_of(name, parse_number(name, value))

@@ -9,7 +9,6 @@ from sdline.core import formulas, validation
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.options import option
-from sdline.core.percentages import as_number
 from sdline.core.reliability import check_against_r, is_too_low
 from sdline.line.summary import Summary
 from sdline.relations.calculation import Calculation, q
@@ -71,7 +70,7 @@ def change(
     """
     typed = read_givens(givens or {}, (*SAMPLE, "reliability", "error_sd"))
     reliability = either("reliability", reliability, typed)
-    error_sd = either("error_sd", as_number("error_sd", error_sd), typed)
+    error_sd = either("error_sd", error_sd, typed)
     level = validation.level(level)
     summaries = {name: value for name, value in typed.items() if name in SAMPLE}
     require_one_source(before, data, None if givens is None else summaries)

@@ -10,7 +10,6 @@ from sdline.core import distributions, formulas, validation
 from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.options import option
-from sdline.core.percentages import as_number
 from sdline.line.summary import Summary
 from sdline.rtm.cut_off import SUSPECT_SD_RATIO, find_cut_off
 from sdline.rtm.expectation.observed import as_observed
@@ -122,7 +121,7 @@ def expect(
         )
     level, baselines = validation.level(level), validation.count("baselines", baselines, 1)
     validation.between("baselines", baselines, 1, MOST_BASELINES)
-    under = None if under is None else validation.positive("under", as_number("under", under))
+    under = None if under is None else validation.positive("under", under)
     group_size = None if group_size is None else validation.count("group_size", group_size, 1)
     group_mean = None if group_mean is None else location("group_mean", group_mean)
     r, sd_y = population.r, population.sd_y
