@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
 
 from sdline.core import distributions, formulas
 from sdline.core.moments import Interval, Moments
@@ -14,7 +13,6 @@ NOTABLE_P = 0.05
 """Below this p, a check of an assumption becomes a finding."""
 
 _MOST_GROWTH = 30
-_t_critical = lru_cache(distributions.t_critical)  # an answer asks for the same one many times
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +36,7 @@ class Estimate:
         return formulas.around(self.value, self.critical(level), self.se)
 
     def critical(self, level: float) -> float:
-        return float(_t_critical(level, self.df))
+        return float(distributions.t_critical(level, self.df))
 
     def detectable(self, level: float) -> float:
         """The true size that would be significant with a chance of about `POWER`."""
