@@ -39,6 +39,7 @@ _OF_THE_MODEL = re.compile(
 )
 _RATIO = r"(?<!log[- ])(?:odds|hazard|risk|rate) ratio|exponentiated"
 _RATIO_HEADING = rf"{_RATIO}|(?-i:\b(?:a?OR|a?HR|I?RR)\b)|exp ?\("
+ONE_SIDED = r"\b(?:one|1)[- ]?(?:tail|side)"
 # Words of a title, a heading or a note, and the columns that are then no part of a t test.
 _EXEMPTIONS = (
     (
@@ -47,7 +48,7 @@ _EXEMPTIONS = (
         "the interval",
     ),
     (
-        r"\b(?:one|1)[- ]?(?:tail|side)|bonferroni|holm\b|\bFDR\b|false discovery|hochberg|tukey"
+        rf"{ONE_SIDED}|bonferroni|holm\b|\bFDR\b|false discovery|hochberg|tukey"
         r"|multiple (?:compar|test)|(?:adjusted|corrected|permutation|bootstrap\w*) p\b",
         ("p",),
         "p, which is one-sided or corrected",

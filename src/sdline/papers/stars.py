@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from sdline.checking.coefficient_tables import legend
+from sdline.checking.coefficient_tables import ONE_SIDED, legend
 from sdline.checking.wording import span
 from sdline.core import distributions, formulas
 from sdline.core.findings import Finding
@@ -23,7 +23,7 @@ class Stars:
 
     @property
     def tails(self) -> int:
-        return 1 if re.search(r"(?i)\b(?:one|1)[- ]?(?:tail|side)", self.prose) else 2
+        return 1 if re.search(ONE_SIDED, self.prose, re.IGNORECASE) else 2
 
     def obstacle(self, n: int | None) -> str | None:
         """Why they cannot be checked."""
