@@ -19,7 +19,7 @@ from sdline.solver.asking import LINES, TOPICS, names_for
 from sdline.solver.own_letters import symbols_among
 from sdline.solver.question import Question
 from sdline.solver.significance import without_hypotheses
-from sdline.solver.tables import NUMBER, THOUSANDS
+from sdline.solver.tables import NUMBER, without_thousands_commas
 from sdline.solver.transformed import COEFFICIENTS
 
 _DECIDING = r"reject(?:s|ed)?|accept(?:s|ed)?|retain(?:s|ed)?|(?:in|non)?significant|evidence"
@@ -89,7 +89,7 @@ def read_attempts(
                     typed_number(part, value), False, part, question.model.get(part, "")
                 )
         else:
-            text = re.sub(rf"(?<![\d.,]){THOUSANDS}(?!,?\d)", lambda n: n[0].replace(",", ""), text)
+            text = without_thousands_commas(text)
             text = re.sub("(^|=) ?±", r"\1", transformed.as_one_word(text))
             if re.search("(?:log10|ln)_", text) and not any(map(transformed.scale_of, names)):
                 raise SdlineError(_NEEDS_MODEL, about="answer")

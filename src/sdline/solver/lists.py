@@ -13,7 +13,17 @@ from sdline.relations.quantities import INTERVALS
 from sdline.relations.sentences import is_equation
 from sdline.relations.spellings import known_name
 from sdline.solver.sample import MOST_PAIRS, Sample
-from sdline.solver.tables import GAP, NUMBER, THOUSANDS, UNKNOWN, Column, Data, exact, values_in
+from sdline.solver.tables import (
+    GAP,
+    NUMBER,
+    THOUSANDS,
+    UNKNOWN,
+    Column,
+    Data,
+    exact,
+    values_in,
+    without_thousands_commas,
+)
 
 _BREAK = "\0"  # between two arguments
 _CELL = rf"(?:[\d.]+-[\d.]+|{NUMBER}|\?|{GAP.pattern})"
@@ -90,7 +100,7 @@ def without_separators(texts: Sequence[str]) -> list[str]:
         return given[0].replace(",", "") if is_sure else given[0]
 
     def one(text: str) -> str:
-        bare = re.sub(rf"(?<![\d.,]){THOUSANDS}(?!,?\d)", lambda n: n[0].replace(",", ""), text)
+        bare = without_thousands_commas(text)
         if bare != text and has_points and is_equation(bare):
             return bare
         return _GROUPED.sub(plain, text)

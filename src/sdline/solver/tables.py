@@ -75,6 +75,10 @@ def values_in(text: str) -> list[str]:
     return values
 
 
+def without_thousands_commas(text: str) -> str:
+    return re.sub(rf"(?<![\d.,]){THOUSANDS}(?!,?\d)", lambda n: n[0].replace(",", ""), text)
+
+
 def exact(name: str, text: str) -> Fraction:
     """A value of a list. A class, such as 10-20, stands at its midpoint."""
     if limits := _CLASS.fullmatch(text):
