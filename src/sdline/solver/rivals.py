@@ -31,7 +31,7 @@ def marked(
         rejected = topics.is_rejected(s)
         correct = None if rejected is None else rejected == bool(answer.exact)
         message = "H₀ is rejected." if rejected else "H₀ is not rejected."
-        lean = s.values.get("spearman" if s.test.of == "spearman" else "r", 0)
+        lean = s.test.lean(s.values)
         side, opposite = ("negative", "positive") if lean < 0 else ("positive", "negative")
         claimed = re.findall(r"(positive|negative)\w* (?:\w+ )?(?:corr|assoc)", answer.text.lower())
         if correct and rejected and lean and {*claimed} == {opposite}:
@@ -85,9 +85,7 @@ def _rivals(
         )
         yield Rival(before.values[name], "not_converted", f"Yours is right {when}.")
     if name in (test.p_name, test.critical_name) and name in values:
-        side: Tail = (
-            "less" if values.get("spearman" if test.of == "spearman" else "r", 0) < 0 else "greater"
-        )
+        side: Tail = "less" if test.lean(values) < 0 else "greater"
         other = replace(test, tail=side if test.tail == "both" else "both")
         theirs = with_test(found, other, found.givens["alpha"]).values
         message = f"Yours is for {other.tails_in_words}, and this test has {test.tails_in_words}."

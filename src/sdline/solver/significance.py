@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, Literal, TypeAlias
@@ -90,6 +90,10 @@ class Test:
     @property
     def tails_in_words(self) -> str:
         return "two tails" if self.tail == "both" else "one tail"
+
+    def lean(self, values: Mapping[str, float | Decimal]) -> float | Decimal:
+        """The correlation whose sign gives the side that the sample falls on."""
+        return values.get("spearman" if self.of == "spearman" else "r", 0)
 
     def t_of_slope(self, slope: float | None, slope_se: float | None) -> float | None:
         return (slope - self.null_slope) / slope_se if slope is not None and slope_se else None
