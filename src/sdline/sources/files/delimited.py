@@ -43,10 +43,9 @@ def _candidates(lines: Sequence[str], stated: str | None) -> list[str]:
 def _spaces_are_inside_cells(lines: Sequence[str], delimiters: Sequence[str]) -> bool:
     """As in `24 (5.2)`, where the first line has none and is delimited just as every other is."""
     first, *rest = [line.strip() for line in lines if line.strip()] or [""]
-    return any(
+    return " " not in first and any(
         each in first
         and all(len(cell.split()) == 1 for cell in first.split(each))
-        and " " not in first
         and all(line.count(each) == first.count(each) for line in rest)
         for each in delimiters
     )
