@@ -116,7 +116,7 @@ def _add_column(
 
 @kernel
 def _shifted_sums(x: Any, y: Any, no_x: Any, no_y: Any, origin_x: Any, origin_y: Any) -> Any:
-    totals = np.zeros((10, WIDTH))
+    totals = np.zeros((10, WIDTH + 8))  # rows a whole page apart would compete for the same cache
     for column in range(WIDTH):
         totals[6, column] = totals[7, column] = origin_x
         totals[8, column] = totals[9, column] = origin_y
