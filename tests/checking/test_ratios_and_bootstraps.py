@@ -70,7 +70,7 @@ def test_a_legend_in_percentages(note):
 def test_refusals_say_what_to_do():
     text = "VARIABLES\tSaving\nConstant\t28.125***\n\t(6.754)\nGrowth\t0.428**\n\t(0.171)"
     assert is_table(text)
-    with pytest.raises(SdlineError, match="on one line"):
+    with pytest.raises(SdlineError, match="Standard errors in parentheses"):
         table(text)
     with pytest.raises(SdlineError, match="Write b"):
         check("It is small (coefficient = -0.042, s.e. = 0.062, p = 0.50)")

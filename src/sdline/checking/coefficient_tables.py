@@ -3,7 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from sdline.checking.model_columns import Row, bracketed_estimates, repeated_headings
 from sdline.checking.readings import IN_ANY_MODEL, RESAMPLED
+from sdline.checking.table_notes import EXEMPTIONS, RATIO, RATIO_HEADING, legend
 from sdline.core.errors import SdlineError
 from sdline.core.typed import PLAIN_SIGNS
 from sdline.relations.printouts import read_printout
@@ -32,72 +34,28 @@ _NUMBER = re.compile(
     r"(?:[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d*\.\d+|\d+,\d+(?![.\d])|\d+)(?:[eE][-+]?\d+)?"
 )
 _BETWEEN_ENDS = re.compile(r"(?<=\d)(?:-(?=[-.\d])| - (?=[-.\d]+ ?(?:[)\]]|$)))")
+_LATEX = r"\\multicolumn{\d+}{.*?}|\\\\(?:\[.*?])?|\\[a-z]+|[${}^\\]"
+_OVER_B_AND_SE = re.compile(r"(?i)unstandardi[sz]ed coef\w*(?:\t(?=\t))?")
 _CONSTANT = re.compile(r"(?i)\W*(?:\d )?\(?(?:intercept|const(?:ant)?|_cons)\b")
 _OF_THE_MODEL = re.compile(
     r"(?i)\W*(?:notes?\b|signif|observations|(?:adj\w*\.? ?|Δ ?|total )?(?:R[²^2-]|[FN]\W*\d))"
     r"|.*(?:[=:]\s+-?[\d.]+[,;. ]|\bp ?< ?0?\.\d+[,;.]|\bF ?\(\d)"
 )
-_RATIO = r"(?<!log[- ])(?:odds|hazard|risk|rate) ratio|exponentiated"
-_RATIO_HEADING = rf"{_RATIO}|(?-i:\b(?:a?OR|a?HR|I?RR)\b)|exp ?\("
-ONE_SIDED = r"\b(?:one|1)[- ]?(?:tail|side)"
-# Words of a title, a heading or a note, and the columns that are then no part of a t test.
-_EXEMPTIONS = (
-    (
-        rf"{_RATIO_HEADING}|{RESAMPLED}|odds|profile|logistic|logit|probit|\bcox\b|poisson|binomial",
-        ("low", "high"),
-        "the interval",
-    ),
-    (
-        rf"{ONE_SIDED}|bonferroni|holm\b|\bFDR\b|false discovery|hochberg|tukey"
-        r"|multiple (?:compar|test)|(?:adjusted|corrected|permutation|bootstrap\w*) p\b",
-        ("p",),
-        "p, which is one-sided or corrected",
-    ),
-    (r"wald|χ|chi-?sq", ("df",), "df, which is a χ² test's"),
-)
+_ONE_N = re.compile(r"(?im)(?:\bN ?=|^observations) ?((?>\d[\d,]*\d))\b(?! ?(?:-|to)| +\d)")
 _FEWER_DF = re.compile(r"(?i)cluster|multi-?level|mixed|satterthwaite|kenward|imput")
-_LEGEND = re.compile(
-    r"(?<![*\w])(\*{1,4})[.:]? ?(?:(?:\*p\*|p)(?:[- ]values?)? ?[<≤] ?"
-    r"|(?:correlation is )?significant at (?:the )?(?:p ?< ?)?)(0?[.,]\d+)",
-    re.I,
-)
-_LISTED_LEGEND = re.compile(
-    r"((?:\*{1,3}[, ]+(?:and )?){2,3})[a-z ]*significan[a-z ]*"
-    r"((?:(?:10|5|1)\b ?%?[, ]*(?:and )?){2,3})"
-)
 
 
 @dataclass(frozen=True, slots=True)
 class CoefficientTable:
-    grid: list[list[str]]
-    """Row for row with the original. Titles, subheadings and notes are blank."""
-    header_row: int
+    rows: list[Row]
+    """The header, and then the coefficients."""
     prose: str
     """The title and the notes."""
     predictors: int
     skipped: list[str]
-    """The headings of the columns that are not in the grid."""
+    """What the rows leave out, such as the columns with other headings."""
     shared: dict[str, str]
     """What the headings give for every row."""
-
-
-def legend(prose: str) -> dict[int, str]:
-    """The level that each number of stars stands for. Empty if the notes disagree.
-
-    >>> legend("Note. *p < .05; ** P < 0.01.")
-    {1: '.05', 2: '0.01'}
-    """
-    if listing := _LISTED_LEGEND.search(prose):
-        marks, percents = re.findall(r"\*+", listing[1]), re.findall(r"\d+", listing[2])
-        if len(marks) == len(percents):
-            return dict(
-                sorted(
-                    (len(m), f"{int(p) / 100:.2f}") for m, p in zip(marks, percents, strict=True)
-                )
-            )
-    found = {(len(stars), level.replace(",", ".")) for stars, level in _LEGEND.findall(prose)}
-    stars_follow = re.search(r"(?im)p ?< ?[\d.,]+ ?\*+[ .]*$", prose)
-    return dict(sorted(found)) if len(dict(found)) == len(found) and not stars_follow else {}
 
 
 def is_table(text: str) -> bool:
@@ -122,19 +80,48 @@ def coefficient_table(lines: list[str], cells: list[list[str]]) -> CoefficientTa
     """From the `lines` of a text that is laid out for reading, or else from a file's `cells`."""
     if len(lines or cells) > _MOST_LINES or any(len(line) > _WIDEST for line in lines):
         return None
-    for rows in ([*map(_cells, lines)], cells):
-        headers = {at: _columns(row) for at, row in enumerate(rows[:_LATEST_HEADER]) if row}
+    for grid in ([*map(_cells, lines)], cells):
+        rows = [*enumerate(grid, 1)]
+        headers = {at: _columns(row) for at, row in enumerate(grid[:_LATEST_HEADER]) if row}
         sizes = {at: sum(map(len, columns)) for at, columns in headers.items() if columns}
+        if pairs := bracketed_estimates(rows, has_headings=bool(sizes)):
+            return _flattened(pairs, 0)
         if sizes:
             at = max(sizes, key=sizes.__getitem__)  # a header may have an upper row
-            return _flattened(rows, at, headers[at])
+            return _flattened(_one_model_in_each(_with_lower_heading(rows, at), at), at)
     return None
+
+
+def _with_lower_heading(rows: list[Row], at: int) -> list[Row]:
+    """SPSS has one heading over B and its SE, which only the row below tells apart."""
+    (row, titles), lower = rows[at], " ".join(rows[at + 1][1] if rows[at + 1 :] else [])
+    if not re.search(rf"(?i)\bB +{_HEADINGS['SE']}", lower):
+        return rows
+    gap = "\t" if len(titles) > 1 else " "
+    titles = _OVER_B_AND_SE.sub(f"B{gap}SE", "\t".join(titles)).split("\t")
+    return [*rows[:at], (row, titles), *rows[at + 1 :]]
+
+
+def _one_model_in_each(rows: list[Row], at: int) -> list[Row]:
+    columns = _columns(rows[at][1])
+    names = [name for column in columns for name in column]
+    if len(set(names)) == len(names):
+        return rows
+    first = next(place for place, column in enumerate(columns) if column)
+    own = columns[first:]
+    width = next((place for place, column in enumerate(own) if place and column == own[0]), 0)
+    if not (first and width and own[width:] == own[:-width]):
+        raise SdlineError(
+            "The headings repeat, as for several models. Give one model at a time, or give each "
+            "the same columns, parted by tabs."
+        )
+    return repeated_headings(rows, at, first, width)
 
 
 def _cells(line: str) -> list[str]:
     """Without Markdown's or LaTeX's markup. A line that is parted by spaces is one cell."""
     line = line.replace(r"\beta", "β").replace("∗", "*")
-    line = re.sub(r"Pr?\(?> ?\|[tz]\|\)?", "p", re.sub(r"\\(?:\\|[a-z]+)|[${}^\\]", "", line))
+    line = re.sub(r"Pr?\(?> ?\|[tz]\|\)?", "p", re.sub(_LATEX, "", line))
     line = re.sub(r"(?<![\w*])([*_]{1,2})(\w[^*_|\t]*|-?[.\d]+)\1(?![\w*])", r"\2", line)
     line = line.strip().strip("|") if line.lstrip().startswith("|") else line
     return [" ".join(cell.split()) for cell in re.split(r"\t|\|| & |^ *& ", line)]
@@ -164,18 +151,18 @@ def _columns(titles: list[str]) -> list[list[str]]:
     return columns if names & {"b", "β"} and len(names) > 1 and not is_simple else []
 
 
-def _flattened(rows: list[list[str]], at: int, columns: list[list[str]]) -> CoefficientTable:
+def _flattened(numbered: list[Row], at: int) -> CoefficientTable:
+    rows = [cells for _, cells in numbered]
     header, is_spaced = " ".join(rows[at]), len(rows[at]) == 1
     columns = [
-        [part for name in column for part in _COLUMNS.get(name, (name,))] for column in columns
+        [part for name in column for part in _COLUMNS.get(name, (name,))]
+        for column in _columns(rows[at])
     ]
     for left, title in enumerate(rows[at][1:]):  # CI in a merged cell, over LL and UL
         if not title and not is_spaced and columns[left] == ["low", "high"]:
             columns[left : left + 2] = ["low"], ["high"]
     names = [name for column in columns for name in column]
-    if len(set(names)) < len(names):
-        raise SdlineError("The headings repeat, as for several models. Give one model at a time.")
-    grid, prose = [list[str]() for _ in rows], []
+    prose = []
     body: dict[int, tuple[str, dict[str, str] | None]] = {}
     for place, row in enumerate(rows):
         text = " ".join(row).translate(PLAIN_SIGNS)
@@ -186,42 +173,60 @@ def _flattened(rows: list[list[str]], at: int, columns: list[list[str]]) -> Coef
                 continue
         prose += [text] * (place != at)
     notes = "\n".join(prose)
-    skipped = [] if is_spaced else [t for t, c in zip(rows[at], columns, strict=True) if not c][1:]
+    coefficients = [rows[place] for place, (_, values) in body.items() if values]
+    skipped = [] if is_spaced else _unread(rows[at], columns, coefficients)
     levels = legend(notes)
+    if not levels and "p" not in names and any(map(_stars, coefficients)):
+        skipped.append("the stars, which no note such as *p < .05 explains")
     names += ["p"] * ("p" not in names and bool(levels))
-    if re.search(_RATIO, notes, re.I) and not re.search(_RATIO_HEADING, header, re.I):
+    if re.search(RATIO, notes, re.I) and not re.search(RATIO_HEADING, header, re.I):
         raise SdlineError(
             "The estimates seem to be ratios, such as odds ratios, which are tested on a log "
             "scale. Give their logarithms, without the words about ratios."
         )
-    for words, exempt, what in _EXEMPTIONS:
+    for words, exempt, what in EXEMPTIONS:
         if exempt[0] in names and re.search(words, f"{header}\n{notes}", re.I):
             names = [name for name in names if name not in exempt]
             skipped.append(what)
     titles = {"low": "slope_ci_low", "high": "slope_ci_high"}
-    grid[at] = ["term", *(titles.get(name, name) for name in names)]
+    found = [(numbered[at][0], ["term", *(titles.get(name, name) for name in names)])]
     for place, (label, values) in body.items():
-        stars = max(map(len, re.findall(r"(?<=[\d)\]]) ?(\*+)", " ".join(rows[place]))), default=0)
         if values and re.search(rf"{RESAMPLED}|^indirect\b", label, re.I):
             values = values | {"low": "", "high": ""}
             skipped += [f"the interval of {label}"] * ("low" in names)
-        if values and stars in levels:
+        if values and (stars := _stars(rows[place])) in levels:
             values.setdefault("p", f"<{levels[stars]}")
         if values and "t" in values and re.search(r"(?i)absolute (?:value|[tz]\b)", notes):
             sign = "-" * values.get("b", values.get("β", "")).startswith("-")
             values["t"] = sign + values["t"].lstrip("-")
-        grid[place] = [label, *(values.get(name, "") for name in names)] if values else [label]
+        own = [values.get(name, "") for name in names] if values else []
+        found.append((numbered[place][0], [label, *own]))
     df = re.search(r"\bt ?\((\d+)\)", header)
     shared = {"df": df[1]} if df else {}
     if level := re.search(r"(?i)\b(\d\d(?:\.\d)?) ?% ?(?:CI|conf)", f"{header} {notes}"):
         shared["level"] = f"{level[1]}%"
-    sizes = set(re.findall(r"(?im)(?:\bN ?=|^observations) ?(\d[\d,]*\d)\b(?! ?(?:-|to))", notes))
+    sizes = set(_ONE_N.findall(notes))
     if sizes and _FEWER_DF.search(notes):
         skipped.append("n, which does not give df in such a model")
     elif len(sizes) == 1 and not re.search(r"(?i)\bz\b", header):
         shared["n"] = sizes.pop()
     predictors = sum(bool(v and not _CONSTANT.match(label)) for label, v in body.values())
-    return CoefficientTable(grid, at + 1, notes, predictors, [*filter(None, skipped)], shared)
+    return CoefficientTable(found, notes, predictors, skipped, shared)
+
+
+def _unread(titles: list[str], columns: list[list[str]], rows: list[list[str]]) -> list[str]:
+    """The columns beside the coefficients that have a heading or numbers, and name no quantity."""
+    first = next(at for at, names in enumerate(columns) if names)
+    return [
+        title or f"column {at + 1}, which has no heading"
+        for at, title in enumerate(titles)
+        if at and not columns[at]
+        if title or (at > first and any(_NUMBER.search(row[at]) for row in rows))
+    ]
+
+
+def _stars(row: list[str]) -> int:
+    return max(map(len, re.findall(r"(?<=[\d)\]]) ?(\*+)", " ".join(row))), default=0)
 
 
 def _numbers(text: str) -> list[re.Match[str]]:
@@ -248,7 +253,8 @@ def _delimited(row: list[str], columns: list[list[str]]) -> tuple[str, dict[str,
 def _spaced(text: str, names: list[str]) -> tuple[str, dict[str, str] | None]:
     """Spaces hide blank cells, so only the constant may lack one: its β."""
     numbers = _numbers(text)
-    if _CONSTANT.match(text) and len(numbers) < len(names):
+    constant = _CONSTANT.match(text)
+    if constant and len(_numbers(text[constant.end() :])) < len(names):
         names = [name for name in names if name != "β"]
     own = numbers[-len(names) :]
     label = text[: own[0].start()].strip() if own else text

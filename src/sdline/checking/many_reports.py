@@ -1,5 +1,6 @@
 """A file with one report per row, each checked on its own."""
 
+import re
 from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
@@ -190,6 +191,8 @@ def check_file(
         cells = dict.fromkeys(table.columns) | {"term": "the whole model"}
         rows.append(CheckedRow(row=rows[-1].row + 1, cells=cells, result=check_overall(overall)))
     carried = [column for column in table.columns if column not in table.quantities]
+    if printed and not overall and re.search(r"\b(?:R[²^2]|R-sq|F\b).*\d", printed.prose):
+        carried.append("R² and F, which need a single F(k, df)")
     findings: tuple[Finding, ...] = table.findings
     if printed and not {"n", "df"} & {*defaults, *table.quantities.values()}:
         findings += (Finding("no_n", "Without df or a usable n, a p that is too large may pass."),)

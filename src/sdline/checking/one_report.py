@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from typing import Any
 
 from sdline.checking import readings
@@ -16,7 +17,7 @@ from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.options import advice
 from sdline.relations.conflicts import listed
-from sdline.relations.intervals import Interval
+from sdline.relations.intervals import INF, Interval
 from sdline.relations.parsing import (
     Assumption,
     Given,
@@ -41,12 +42,13 @@ from sdline.views.result import Result
 
 REPORT_TITLE = "Do these numbers agree?"
 _ALPHA = 0.05
+_DF = Given("df", "≥10", Fraction(10), Fraction(0), (12, INF))
 _SMALLEST, _LARGEST = 1e-50, 1e50  # which leaves room for products of givens
 _REPORTED = tuple(name for name, q in QUANTITIES.items() if not (q.helper or name in SETTINGS))
 _PASTED = re.compile(r"\s[=<>≤≥]|[,;] ?[^\W\d]")
 _OTHER_MODEL = re.compile(
     r"\b(?:paired|independent|welch|standardi[sz]ed|controll(?:ing|ed for)"
-    r"|adjusted for)\b",
+    r"|adjust(?:ed|ing|ment) for|multi(?:ple|variable) (?:linear )?regression)\b",
     re.I,
 )
 _WELCH_DF = re.compile(r"(?:(?<=t\()|(?<=t\*\()|(?<=df = ))(\d+)\.\d+")
@@ -144,10 +146,14 @@ def check(report: Pairs | None = None, /, **givens: Any) -> Check:
     text = " ".join(item for item in items if isinstance(item, str))
     refuse_long(text)
     overall = overall_test(text)
-    if not overall or overall.predictors == 1:
-        return check_test(items, one_predictor=None if _PASTED.search(text) else True)
+    one_predictor = None if _PASTED.search(text) else True
+    if not overall or overall.rest is None:
+        return check_test(items, one_predictor=one_predictor)
     whole = check_overall(overall)
     rest: list[Any] = [overall.rest, *(item for item in items if not isinstance(item, str))]
+    if overall.predictors == 1:
+        part = check_test(rest, one_predictor=one_predictor)
+        return replace(part, conflicts=part.conflicts or whole.conflicts)
     pairs, notes = spelled_pairs(rest)
     if all(name_of(name) in ("n", "r_squared") for name, _ in pairs):
         notes += [Finding("left_out", f"{name} = {text} was not checked.") for name, text in pairs]
@@ -256,6 +262,8 @@ def _checked(parsed: Parsed) -> Check:
     # Whatever n is, a test's size sets limits to its p.
     sizes = ({"t"}, {"f"}, {"slope", "slope_se"}, {"slope_ci_low", "slope_ci_high"})
     limits_p = "p" in names and any(size <= names for size in sizes)
+    if limits_p and not conflicts and not names & {"n", "df"} and contradict([*givens, _DF], level):
+        findings.append(readings.FEW_CASES)
     numbers = [given for given in givens if given.name != "beta"]
     return Check(
         _givens=tuple(givens),

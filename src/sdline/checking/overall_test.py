@@ -25,7 +25,17 @@ _R_SQUARED = re.compile(
     re.I,
 )
 # A robust F, or one for a step of a hierarchy or for one effect among several, does not give R².
-_OTHER_F = re.compile(r"(?i)[Δ∆]|change|main effect|interaction|robust|cluster|\bHC\d|wald")
+_OTHER_F = re.compile(r"(?i)[Δ∆]|change|main effect|interaction|\brobust|cluster|\bHC\d|wald")
+# R, statsmodels and Stata.
+_AS_PRINTED = (
+    (r"F-statistic: (\S+) on (\d+) and (\d+) DF", r"F(\2, \3) = \1"),
+    (
+        r"F-statistic: (\S+) .{0,80}Prob \(F-statistic\): (\S+) .{0,200}Df Residuals: (\d+) .{0,80}"
+        r"Df Model: (\d+) Covariance Type: nonrobust",
+        r"F(\4, \3) = \1, p = \2",
+    ),
+    (r"(F\( ?\d+, \d+\) = \S+) (.{0,80})Prob > F = (\S+)", r"\1, p = \3 \2"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,14 +46,18 @@ class OverallTest:
     ranges: dict[str, Interval]
     """What F allows."""
     conflicts: tuple[DiagnosedConflict, ...]
-    rest: str
-    """The text without these numbers."""
+    rest: str | None
+    """The text without these numbers.
+
+    With one predictor it loses only adjusted R² and a second p, and is None if it had neither.
+    """
 
 
 def overall_test(text: str) -> OverallTest | None:
     """None unless the text holds just one F with both its degrees of freedom."""
     text = " ".join(without_typography(text).replace("*", "").translate(PLAIN_SIGNS).split())
-    text = re.sub(r"F-statistic: (\S+) on (\d+) and (\d+) DF", r"F(\2, \3) = \1", text)
+    for printed, plain in _AS_PRINTED:
+        text = re.sub(printed, plain, text)
     if len(tests := [*_F.finditer(text)]) != 1:
         return None
     test = tests[0]
@@ -65,7 +79,9 @@ def overall_test(text: str) -> OverallTest | None:
         for each in squares:
             label, allowed = ("adjusted R²", shrunk) if each in adjusted else ("R²", fit)
             claims.append(("r_squared", label, each["value"], intervals.as_reported(*allowed)))
-        text = _R_SQUARED.sub("", text)
+        text = _R_SQUARED.sub(
+            lambda each: each[0] * (k == 1 and "adj" not in each[0].lower()), text
+        )
     givens, conflicts = [f], []
     for name, label, typed, allowed in claims:
         [given] = read_givens({name: typed}, whole_is_exact=False).givens
@@ -76,4 +92,8 @@ def overall_test(text: str) -> OverallTest | None:
                 f"allows {label} {span(allowed)}."
             )
             conflicts.append(DiagnosedConflict(givens=("f", name), message=message, slips=()))
-    return OverallTest(k, df, tuple(givens), ranges, tuple(conflicts), _F.sub("", text))
+    rest: str | None = _F.sub("", text)
+    if k == 1:  # t and F are then one test, and a sentence about a regression may give p for both
+        two_ps = squares and test["p"] and len(re.findall(r"(?i)\bp ?[=<>≤≥]", text)) == 2
+        rest = _F.sub(r"F(1, \g<df>) = \g<f>", text) if two_ps else text if adjusted else None
+    return OverallTest(k, df, tuple(givens), ranges, tuple(conflicts), rest)

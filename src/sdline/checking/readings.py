@@ -33,6 +33,11 @@ AS_RATIO = Assumption(
     "These numbers agree only on a log scale. If the estimate is no ratio, they are wrong.",
     "Assuming a ratio, such as an odds ratio, where numbers would otherwise contradict:",
 )
+FEW_CASES = Assumption(
+    "few_cases",
+    "With 10 or more degrees of freedom, p would be too large. Give n or df to test it.",
+    "Assuming under 10 degrees of freedom, as p would otherwise contradict the other numbers:",
+)
 RESAMPLED = r"\bboot(?:strap|SE|LL|UL|\b)|\bBCa\b|monte carlo|indirect (?:effect|path)"
 _RESAMPLED_CI = Finding("left_out", "The interval was not checked, as it may be a bootstrap's.")
 _BETA_AS_R = Assumption(

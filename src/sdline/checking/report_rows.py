@@ -38,9 +38,9 @@ class ReportRows:
         self.printed = coefficient_table(lines or [], [])
         if not self.printed and not options.header_row:
             self.printed = coefficient_table([], file.rows)
-        grid = self.printed.grid if self.printed else file.rows
-        rows = [Record(row, cells) for row, cells in enumerate(grid, 1) if any(cells)]
-        top = _header(rows, self.printed.header_row if self.printed else options.header_row)
+        numbered = self.printed.rows if self.printed else enumerate(file.rows, 1)
+        rows = [Record(row, cells) for row, cells in numbered if any(cells)]
+        top = rows[0] if self.printed else _header(rows, options.header_row)
         header = Header(top.cells, ["text"] * len(top.cells))
         self.columns = header.names
         body = [row for row in rows if row.row > top.row and row.cells != top.cells]
@@ -52,9 +52,8 @@ class ReportRows:
 
         def is_note(record: Record) -> bool:
             lone = len(filled(record.cells)) == 1 and kind_of(record.cells[0]) == "text"
-            set_off = (
-                lone and not self.printed and len(top.cells) > 1 and not any(grid[record.row - 2])
-            )
+            set_off = lone and not self.printed and len(top.cells) > 1
+            set_off = set_off and not any(file.rows[record.row - 2])
             kinds = map(kind_of, self._texts(record).values())
             rule = _RULE.fullmatch("".join(record.cells)) is not None
             return rule or set_off or (is_comment(record) and "number" not in kinds)
@@ -71,7 +70,7 @@ class ReportRows:
             raise SdlineError(
                 f"There are {len(self.records):,} reports to check; give 1 to {MOST_ROWS:,}."
             )
-        used = row_range(len(self.records), body[0].row, body[-1].row)
+        used = row_range(len({r.row for r in self.records}), body[0].row, body[-1].row)
         self.read_from = read_from([(file.name, file.sheet)], used, options=options)
         # Between spaces a blank cell leaves no trace, so a short row cannot be placed.
         self._spaced = lines is not None and not re.search("[,;|\t]", lines[top.row - 1])
@@ -136,8 +135,8 @@ def _header(rows: list[Record], stated: int | None) -> Record:
         way = advice("use sdline table", page="choose that above", python="use read_table")
         raise SdlineError(
             "No column is named as a quantity. Each number needs a column, headed b, SE, t, p, r, "
-            "n or the like, or 'b (SE)' or 'b (t)' over two numbers on one line. For a table of "
-            f"correlations, {way}."
+            "n or the like. For numbers in brackets, add a note such as 'Standard errors in "
+            f"parentheses'. For a table of correlations, {way}."
         )
     return top
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from sdline.checking.coefficient_tables import ONE_SIDED, legend
+from sdline.checking.table_notes import ONE_SIDED, legend
 from sdline.checking.wording import span
 from sdline.core import distributions, formulas
 from sdline.core.findings import Finding

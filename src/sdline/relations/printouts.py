@@ -1,4 +1,4 @@
-"""A regression as software prints it: R, Minitab, Excel, JMP, SPSS, and books that copy them."""
+"""A regression as software prints it: R, statsmodels, Minitab, Excel, JMP, SPSS, and books."""
 
 import re
 from dataclasses import dataclass
@@ -18,8 +18,8 @@ _HEADINGS = {
     "p": r"pr?(?:ob)? ?\(?> ?\|t\|\)?|p(?:[- ]?value)?|prob\w*|sig\.?",
     "t": r"t(?:[- ]?(?:value|ratio|stat\w*))?",
     "ci": r"[\d.]+% (?:ci|conf\. interval)",
-    "low": r"lower(?: ?[\d.]+%)?",
-    "high": r"upper(?: ?[\d.]+%)?",
+    "low": r"lower(?: ?[\d.]+%)?|\[0\.\d+",
+    "high": r"upper(?: ?[\d.]+%)?|0\.\d+\]",
     "beta": r"beta",
     "other": r"vif|df|alternative",
 }
@@ -42,9 +42,13 @@ _ANOVA = re.compile(
 )
 _RESPONSE = re.compile(
     r"formula = ([^~\n]+?) ~|analysis: (.+?) versus"
-    r"|(?:dependent|response) variable(?: is)?:? +(\S+)"
+    r"|(?:dependent|dep\.|response) variable(?: is)?:? +(\S+)"
     r"|equation(?: is)?\s+([^=\n]+?) =",
     re.I,
+)
+_NOT_ORDINARY = (
+    r"(?i)\bz[- ]value|deviance|glm\(|weighted residuals|odds ratio"
+    r"|covariance type: +(?!nonrobust)\w|\b(?:WLS|GLS\w*) regression"
 )
 _TYPED_BESIDE = re.compile(r"(?:(?!s ?=|r-?sq|r2)\w[\w.]* ?= ?[-\d.,/%]+ *)+", re.I)
 
@@ -99,7 +103,7 @@ def read_printout(text: str) -> Printout | None:
         "t": slope.get("t"),
         "p": slope.get("p"),
     }
-    if "low" in slope and "high" in slope and re.search(r"(?i)lower 95%|95% c", header):
+    if "low" in slope and "high" in slope and re.search(r"(?i)lower 95%|95% c|0\.975]", header):
         values["slope_ci"] = f"{slope['low']},{slope['high']}"
     others = [line for line in lines if line not in (header, lines[at], *rows)]
     values |= _statistics("\n".join(others))
@@ -127,7 +131,9 @@ def _is_constant(line: str) -> bool:
 
 def _is_row(line: str) -> bool:
     is_other = any(re.search(pattern, line, re.I) for pattern in _STATISTICS.values())
-    is_other |= bool(re.search(r"=|signif|%|\[0\.|^\s*notes?\b", line, re.I) or _ANOVA.match(line))
+    is_other |= bool(
+        re.search(r"=|signif|omnibus|%|\[0\.|^\s*notes?\b", line, re.I) or _ANOVA.match(line)
+    )
     name, cells = _split(line, "")
     return bool(not is_other and re.search(r"[^\W\d]", name) and cells)
 
@@ -220,5 +226,5 @@ def _refuse_other_models(text: str, rows: list[str]) -> None:
         count = several[1] or several[2]
         if several[1] or not re.search(r"(?i)squares\s+df\b", text):
             raise SdlineError(f"This regression has {count} predictors; sdline takes one.")
-    if re.search(r"(?i)\bz[- ]value|deviance|glm\(|weighted residuals|odds ratio", text):
+    if re.search(_NOT_ORDINARY, text):
         raise SdlineError("This output is not from an ordinary least-squares line.")

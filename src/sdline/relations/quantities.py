@@ -121,6 +121,7 @@ _ALL: tuple[Quantity, ...] = (
             f"the {end} end of {meaning}",
             rf"{{{latex}}}^{{\mathrm{{{end}}}}}",
             units,
+            Bounds(-1, 1) if name == "r_ci" else Bounds(),
         )
         for name, (meaning, latex, units) in INTERVALS.items()
         for end in ("low", "high")

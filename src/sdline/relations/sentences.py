@@ -38,7 +38,7 @@ _STATEMENT = re.compile(
 _POWER_OF_TEN = re.compile(r"(?<=\d) ?[×x*·] ?10(?:\^|(?=[-−–⁻]))([-−–⁻]?[\d⁰¹²³⁴-⁹]{1,3})")
 _ITALICS = re.compile(r"(?<![\w*])([*_])([^\W\d_]{1,2}[²2]?)\1(?![^\W\d])")
 _OTHER_STATISTIC = re.compile(
-    r"\b(?:adj|adjusted|partial|semipartial|standardi[sz]ed|paired|independent|welch|spearman"
+    r"\b(?:adj|adjust(?:ed|ing|ment)|partial|semipartial|standardi[sz]ed|paired|independent|welch|spearman"
     r"|kendall|corrected|controll(?:ing|ed for)|bonferroni"
     r"|(?:one|1)[- \0](?:tailed|sided))\b",
     re.I,
