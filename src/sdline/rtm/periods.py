@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from sdline.core.options import option
 from sdline.core.provenance import Provenance
 from sdline.rtm.rows import Floats, Indices, Rows, label_text, name_key, read_rows
 from sdline.rtm.time_order import Timeline, in_brief, period_text, timeline, unclear_order
-from sdline.sources.files.options import NO_OPTIONS, ReadOptions
+from sdline.sources.files.options import NO_OPTIONS, ReadOptions, is_file_source
+from sdline.sources.files.summary_units import summary_units
 
 MOST_CELLS = 30_000_000
 MOST_PERIODS = 100_000
@@ -144,10 +146,20 @@ def read_periods(
             f"Combine such rows, or pick among them with {option('where')}.",
             about="id",
         )
+    grids = {role: _grid(values, row_at, np.nan) for role, values in rows.numbers.items()}
+    # The reader does this too, but not for a frame, a very long file or units that are numbered.
+    if not reading.keep_totals and (summaries := summary_units([*grids.values()])[0]).any():
+        message = f"Left out {in_brief([*compress(ids, summaries)])}, summing up the other units."
+        message += f" {option('keep_totals', True)} counts such rows as data." * is_file_source(
+            data
+        )
+        notes.append(Finding("total_row", message))
+        ids, row_at = [*compress(ids, ~summaries)], row_at[~summaries]
+        grids = {role: grid[~summaries] for role, grid in grids.items()}
     return Periods(
         rows=rows,
         row_at=row_at,
-        numbers={role: _grid(values, row_at, np.nan) for role, values in rows.numbers.items()},
+        numbers=grids,
         ids=tuple(ids),
         periods=periods,
         timeline=line and replace(line, places=[line.places[at] for at in firsts]),

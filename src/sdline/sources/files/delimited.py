@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -16,7 +16,7 @@ from sdline.sources.files.grid import FAULT, Chunk, CommaFloat, Grid, Types, num
 from sdline.sources.files.layout import Layout, find_layout
 from sdline.sources.files.options import ReadOptions
 from sdline.sources.files.splitting import SPACES, WIDE_SPACES, Record, is_spaced, split_lines
-from sdline.sources.files.text import TextFile, count_byte, lines_of
+from sdline.sources.files.text import HEAD_BYTES, TextFile, count_byte, lines_of
 
 _DELIMITERS = ("\t", ";", "|", ",")
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
@@ -106,6 +106,7 @@ class DelimitedGrid(Grid):
         self._suits_polars = not is_spaced(self.delimiter) or (
             self.delimiter == SPACES and not aligned_words and "date" not in header.kinds
         )
+        self._ends: dict[str, Callable[[], pl.DataFrame]] = {}  # they are slow to split again
         line_length = sum(map(len, file.head)) / len(file.head)
         self.estimated_rows = round(file.raw.estimated_size() / line_length)
 
@@ -113,10 +114,12 @@ class DelimitedGrid(Grid):
         row = self.layout.first_row
         for block, place in self._file.blocks(row - 1):
             lines = count_byte(block, "\n")
-            cells = functools.partial(self._cells, block, row, lines)
+            cells: Callable[[], pl.DataFrame] = functools.partial(self._cells, block, row, lines)
             if place == "middle" and self._suits_polars:
                 yield Chunk(cells, functools.partial(self._parse, block, row, lines))
             else:
+                if len(block) <= 2 * HEAD_BYTES and place != "middle":
+                    cells = self._ends.setdefault(place, functools.cache(cells))
                 yield Chunk(cells, last=place == "last")
             row += lines
 

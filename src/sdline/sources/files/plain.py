@@ -27,6 +27,7 @@ from sdline.sources.files.read_from import read_from, refuse_absent_rows, row_ra
 from sdline.sources.files.row_kinds import UnusualRow, judge_row
 from sdline.sources.files.row_log import RowLog
 from sdline.sources.files.spelling import STORED
+from sdline.sources.files.summary_units import key_columns, summary_rows
 from sdline.sources.files.totals import SUMMARY_LABEL, Totals, gives_maxima, is_maximum_label
 from sdline.sources.files.where import Condition
 
@@ -67,7 +68,11 @@ class PlainTable:
         self._split()
         cells = list(zip(*self._cells, strict=True))
         reads = self._reads = {at: r.read_plain(cells[at]) for at, r in self._readers.items()}
-        self._refuse_other_rows(np.any([reads[at].unreadable for at in self._used], axis=0))
+        values = np.full((len(self._rows), len(self._used)), np.nan)
+        for place, read in enumerate(reads[at] for at in self._used):
+            if read.values.dtype.kind != "M":
+                values[:, place] = np.where(read.missing, np.nan, read.values)
+        self._refuse_other_rows(values, np.any([reads[at].unreadable for at in self._used], axis=0))
         named = {at: LabelReader(grid, at, codes) for at in (*map(header.find, labels), *by_label)}
         keep = self._kept({at: named[at].read_plain(cells[at]) for at in by_label})
         for at, read in reads.items():
@@ -77,6 +82,8 @@ class PlainTable:
         if not keep.any():
             name = "where" if options.where else "drop_rows"
             raise SdlineError(f"{option(name)} leaves no rows.", about=name)
+        if not options.keep_totals:
+            self._refuse_summary_units(cells, values, keep)
 
         self.rows = np.array(self._rows, dtype=np.int64)[keep]
         self.columns = {name: reads[at].masked()[keep] for name, at in used.items()}
@@ -129,16 +136,13 @@ class PlainTable:
         shown = ", ".join(filled(self._cells[at]))[:40]
         return needs_full_reader(f"Row {self._rows[at]} ({shown!r}) may be {what}")
 
-    def _refuse_other_rows(self, unreadable: NDArray[np.bool_]) -> None:
+    def _refuse_other_rows(
+        self, values: NDArray[np.float64], unreadable: NDArray[np.bool_]
+    ) -> None:
         """A row is refused if the full reader could take it for no data, in any surroundings."""
         layout, rows = self._grid.layout, self._cells
         titles = layout.header.cells
-        columns = [self._reads[at] for at in self._used]
-        has_value = ~np.all([column.missing for column in columns], axis=0)
-        values = np.full((len(rows), len(columns)), np.nan)
-        for index, column in enumerate(columns):
-            if column.values.dtype.kind != "M":
-                values[:, index] = np.where(column.missing, np.nan, column.values)
+        has_value = ~np.all([self._reads[at].missing for at in self._used], axis=0)
         texts = layout.text_columns(self._used)
         naming = list(dict.fromkeys([0, *texts, *self._used])) * (not self._options.keep_totals)
         found = (next(filter(_is_summary_label, (row[at] for at in naming)), "") for row in rows)
@@ -211,6 +215,16 @@ class PlainTable:
                 suspects.append(last)
         if suspects:
             raise self._refuse(min(suspects), "a total or an average of other rows")
+
+    def _refuse_summary_units(
+        self, cells: Sequence[Sequence[str]], values: NDArray[np.float64], keep: NDArray[np.bool_]
+    ) -> None:
+        names, places = key_columns(self._grid.layout, self._used)
+        keys = {at: np.fromiter(map(hash, cells[at]), np.int64) for at in places if names}
+        for _, sure, doubtful in summary_rows(keys, names, list(values.T)):
+            kept = [at for at in (*sure, *doubtful) if keep[at]]
+            if 0 < len(kept) < keep.sum():
+                raise self._refuse(min(kept), "a total or an average of other rows")
 
     def _kept(self, labels: dict[int, list[str | None]]) -> NDArray[np.bool_]:
         """The rows that are not dropped, and meet every condition."""

@@ -56,7 +56,7 @@ class Examples:
         self.count += max(0, len(rows_and_texts) - _MOST_SHOWN)
 
     def __str__(self) -> str:
-        shown = ", ".join(f"row {row} ({_short(text)!r})" for row, text in self.first)
+        shown = ", ".join(f"row {row} ({_short(text)!r})" for row, text in sorted(self.first))
         more = self.count - len(self.first)
         return f"{shown} and {more:,} more" if more else shown
 

@@ -3,19 +3,24 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from contextvars import copy_context
+from functools import partial
 
+import numpy as np
 import polars as pl
 
+from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.sources.files.column import ColumnReader, Parsed
-from sdline.sources.files.grid import FAULT, Chunk, Grid, Types
+from sdline.sources.files.grid import FAULT, Chunk, Grid, Types, tidy_text
 from sdline.sources.files.labels import LabelReader
 from sdline.sources.files.missing import CodeDetector, Codes
 from sdline.sources.files.options import ROW, ReadOptions
 from sdline.sources.files.row_filter import RowFilter
 from sdline.sources.files.row_log import RowLog
 from sdline.sources.files.spelling import STORED, as_text
+from sdline.sources.files.summary_units import MOST_SEARCHED_ROWS, key_columns, summary_rows
 from sdline.sources.files.where import Condition
 
 _CHUNKS_AHEAD = 2
@@ -38,7 +43,10 @@ class Scan:
         self._numbers = list(dict.fromkeys(self._number_at.values()))
         self._by_value = [c for c in self._conditions if c.compares_values(header)]
         valued = [*self._numbers, *(condition.at for condition in self._by_value)]
-        self._readers = {at: ColumnReader(grid, at, codes, options, are_minutes) for at in valued}
+        self._new_reader = partial(
+            ColumnReader, grid, codes=codes, options=options, are_minutes=are_minutes
+        )
+        self._readers = {at: self._new_reader(at) for at in valued}
         used = {at: self._readers[at] for at in self._numbers}
         for reader in used.values():
             reader.check_holds_numbers()
@@ -52,12 +60,18 @@ class Scan:
         self._log = RowLog(grid)
         self._filter = RowFilter(grid, used, self._conditions, options, self._log)
         self._detectors = {at: CodeDetector(reader.name) for at, reader in used.items()}
+        self._seeks_summaries = not options.keep_totals and grid.estimated_rows < MOST_SEARCHED_ROWS
+        self._summaries: dict[int, str] = {}
+        self._doubts: dict[int, str] = {}
         self.rows_seen = 0
         self.yet_to_drop = set(options.drop_rows)
         self._values_seen: dict[Condition, list[str]] = {}
 
     def batches(self) -> Iterator[pl.DataFrame]:
         """After a bad cell the pass goes on only to count the others."""
+        if self._seeks_summaries:
+            with suppress(SdlineError):  # the pass itself refuses, if the fault is in its rows
+                self._find_summary_units()
         for chunk, plain in self._parsed_ahead():
             for batch in self._batches_of(chunk, plain):
                 if len(batch) and not self._log.is_fatal:
@@ -65,6 +79,40 @@ class Scan:
             if self._filter.ended:
                 break
         self._log.refuse(self._readers)
+
+    def _find_summary_units(self) -> None:
+        """A first pass, since a unit's rows may all come before those that they sum up."""
+        names, keys = key_columns(self._grid.layout, self._numbers)
+        if not names:
+            return
+        equalities = [condition for condition in self._conditions if not condition.orders]
+        needed = sorted({*keys, *(condition.at for condition in equalities)})
+        parts = []
+        for chunk in self._grid.chunks(needed):
+            plain = chunk.plain(dict.fromkeys(needed, pl.String)) if chunk.plain else None
+            part = chunk.cells() if plain is None else tidy_text(plain)
+            parts.append(part.select(ROW, *map(str, needed)))
+        frame = pl.concat(parts, how="vertical_relaxed") if parts else pl.DataFrame()
+        if frame.is_empty():
+            return
+        repeating = {
+            at: hashes.to_numpy()
+            for at in keys
+            if not frame[str(at)].dtype.is_nested()
+            and (hashes := frame[str(at)].hash()).n_unique() < 0.7 * len(frame)
+        }
+        if len(repeating) < 2:
+            return
+        reads = (self._new_reader(at).read(frame[str(at)]).values for at in self._numbers)
+        columns = [read.cast(pl.Float64).to_numpy() for read in reads if read.dtype.is_numeric()]
+        for at, sure, doubtful in summary_rows(repeating, names, columns) if columns else ():
+            wanted = np.ones(len(frame), dtype=bool)
+            for condition in equalities:
+                wanted &= condition.on_labels(frame[str(condition.at)]).fill_null(False).to_numpy()
+            if np.delete(wanted, [*sure, *doubtful]).any():  # or else they were asked for
+                labels = frame.select(ROW, pl.col(str(at)).cast(pl.String).fill_null(""))
+                self._summaries |= dict(labels[sure].iter_rows())
+                self._doubts |= dict(labels[doubtful].iter_rows())
 
     def _plain_types(self) -> Types:
         types = {at: reader.plain_type for at, reader in self._readers.items()}
@@ -123,12 +171,18 @@ class Scan:
             self._log["untested"].count += keep.null_count()
             frame = frame.filter(keep)
             reads = {at: reads[at].filter(keep) for at in self._numbers}
+        if self._summaries:
+            is_summary = frame[ROW].is_in(list(self._summaries))
+            for row in frame[ROW].filter(is_summary):
+                self._log["total"].add(row, self._summaries[row])
+            frame = frame.filter(~is_summary)
+            reads = {at: reads[at].filter(~is_summary) for at in self._numbers}
         for at in self._numbers:
             self._add_unreadable(frame, at, reads[at].unreadable)
             self._detectors[at].add(reads[at].numbers, reads[at].ends)
-        if doubts := self._filter.doubts:
+        if doubts := self._doubts | self._filter.doubts:
             for row in frame[ROW].filter(frame[ROW].is_in(list(doubts))):
-                self._log["doubt"].add(row, doubts.pop(row))
+                self._log["doubt"].add(row, doubts[row])
         columns = {name: reads[at].values for name, at in self._number_at.items()}
         for name, at in self._label_at.items():
             if name not in columns:

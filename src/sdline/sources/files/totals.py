@@ -57,6 +57,7 @@ _SURE = (
     rf"(?i)(?!.*(?:above|below) average)"
     rf"[*_ ]*(?:(?P<total>{_TOTAL})|{_AVERAGE}|all|{_NOTE})[*_ .:]*"
 )
+_OF_ALL_UNITS = r"(?i)all (?!saints|souls|hallows)\w+s|(?!above|below|high|low)\w+ average"
 
 FEW_BLANKS = 3
 FEW_ROWS = 5
@@ -168,7 +169,7 @@ class Totals:
             by_place = sure and (row not in after_numbers or _is_total(name))
             opens = at_start and row == 0 and seen[name] == 1
             plausible = sure or opens or row >= trailing
-            if not plausible and agreeing[name] and re.search("total|average|mean", name):
+            if not plausible and agreeing[name] and re.search("total|average|mean|^all ", name):
                 # Total Bran may be a cereal, and one digit may be a sum or a mean by chance.
                 plausible = is_telling or agreeing[name] > 1
                 self._weakly_agreeing.add(name)
@@ -187,6 +188,8 @@ class Totals:
     def is_doubtful(self, label: str) -> bool:
         """Whether the user should hear that such a row was kept. A grade would recur."""
         rare = self._kept[label.casefold()] == 1
+        if not rare and re.fullmatch(_OF_ALL_UNITS, label):
+            return True
         likely = bool(re.fullmatch(_SURE, label)) or label.casefold() in self._weakly_agreeing
         return _is_total(label) or (rare and likely and ":" not in label[:-1])
 
@@ -209,7 +212,7 @@ class Totals:
         section = np.diff(so_far, axis=0, prepend=[self._at_last_summary])
         self._at_last_summary = so_far[-1] if len(at) else self._at_last_summary
         sums, means, beyond_chance = np.zeros((3, len(at)), dtype=bool)
-        steps = np.fmax(abs(values[at]) / (2 * _slack(values[at])), 1)
+        steps = np.fmax(abs(values[at]) / (2 * rounding_slack(values[at])), 1)
         for others in (so_far, section, self._sums[None]):
             is_sum, is_mean = _matches(values[at], others)
             sums |= is_sum.any(1)
@@ -249,7 +252,7 @@ class Totals:
 
 
 @np.errstate(all="ignore")
-def _slack(values: Floats) -> Floats:
+def rounding_slack(values: Floats) -> Floats:
     """Half a unit in the last place that each value shows."""
     slack = np.full(values.shape, 5e-7)
     for places in range(5, -1, -1):
@@ -261,6 +264,6 @@ def _slack(values: Floats) -> Floats:
 @np.errstate(all="ignore")
 def _matches(values: Floats, sums: Floats) -> tuple[Mask, Mask]:
     """Whether each value is the sum, and whether the mean, to the places that it shows."""
-    slack, total, count = _slack(values), sums[:, 0], sums[:, 1]
+    slack, total, count = rounding_slack(values), sums[:, 0], sums[:, 1]
     is_sum = (abs(values - total) <= slack) & (abs(values) > 4 * slack)
     return is_sum, (count > 1) & (abs(values - total / count) <= slack)
