@@ -122,6 +122,16 @@ def test_the_range_of_means_says_what_a_bend_would_leave():
     assert all(float(mean) < 132 for mean in re.findall(pattern, bent))
 
 
+@pytest.mark.parametrize(("n", "mean_y", "r"), [(40, 140, 0.3), (60, 138, 0.1), (100, 142, 0.05)])
+def test_allowing_for_a_bend_never_claims_more(n, mean_y, r):
+    givens = {"n": n, "mean_x": 150, "sd_x": 8, "mean_y": mean_y, "sd_y": 11, "r": r}
+    text = " ".join(str(rtm.effect(givens=givens)).split())
+    straight, bent = re.findall(r"lowered the result if that mean is ([\d.]+) or above", text)
+    assert float(bent) >= float(straight)
+    line = rtm.effect(givens=givens, population_mean=float(straight), method="line")
+    assert line.p == pytest.approx(0.05, abs=0.002)
+
+
 def test_hauers_interval_is_given_by_name():
     found = rtm.effect([12], [3], predicted=4, predicted_after=4, overdispersion=0.25)
     index = 3 / 8 / (1 + 1 / 16)

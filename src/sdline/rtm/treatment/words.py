@@ -266,6 +266,11 @@ def _claims(raised: list[Interval], lowered: list[Interval], scale: Scale) -> st
     )
 
 
+def _overlaps(zones: list[Interval], others: list[Interval]) -> list[Interval]:
+    ends = ((max(a[0], b[0]), min(a[1], b[1])) for a in zones for b in others)
+    return [(low, high) for low, high in ends if low < high]
+
+
 def _by_mean(e: Parts, scale: Scale) -> Document:
     line = e.by_mean
     assert line is not None
@@ -288,7 +293,9 @@ def _by_mean(e: Parts, scale: Scale) -> Document:
     if claims and e.method is None:
         low, high = formulas.around(line.mean_before, FARTHEST_SDS, line.sd_before)
         sides = replace(line, bend=OWN_BEND).significant(e.level)
-        raised, lowered = ([z for z in side if z[0] < high and z[1] > low] for side in sides)
+        # That method also bounds the slope, which can narrow it; a bend can only weaken a claim.
+        shared = map(_overlaps, sides, (raised, lowered))
+        raised, lowered = ([z for z in side if z[0] < high and z[1] > low] for side in shared)
         bent = _claims(raised, lowered, scale)
         story += " Those ranges trust a straight line. Allowing for a bend, "
         story += f"the evidence is that it {bent}." if bent else "there is no clear evidence."
