@@ -6,6 +6,8 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from sdline.cli.app import _app
+
 STORES = Path(__file__).parents[2] / "examples" / "stores.csv"
 FILE = f"{shlex.quote(str(STORES))} --before spring --after autumn"
 GROUP = "n=40 mean_x=150 sd_x=8 mean_y=140 sd_y=11 r=0.3"
@@ -119,3 +121,10 @@ def test_a_small_file_loads_only_what_its_question_needs():
     loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
     assert "sdline.rtm.treatment" in loaded
     assert not loaded & {"scipy", "polars", "matplotlib", "sdline.rtm.shrinkage"}
+
+
+def test_the_reference_lists_no_flag_that_the_help_hides():
+    reference = _app(["rtm"]).generate_docs()
+    assert "### sdline rtm effect" in reference
+    assert "--no-json" not in reference
+    assert "--empty-" not in reference

@@ -1,6 +1,6 @@
 """`sdline rtm`. Each command is only a signature, in its function's own names, with its help."""
 
-from cyclopts import App
+from cyclopts import App, Parameter
 
 from sdline.cli.rtm import case, change, effect, expect, shrink
 
@@ -13,7 +13,8 @@ For example:
   sdline rtm effect examples/stores.csv -x spring -y autumn --lowest 10%
 """
 
-app = App(name="rtm", help=_HELP, help_format="plaintext")
+# The manual's reference does not inherit the default from the main command, as --help does.
+app = App(name="rtm", help=_HELP, help_format="plaintext", default_parameter=Parameter(negative=()))
 app.command(expect.expect, sort_key=0)
 app.command(effect.effect, sort_key=1)
 app.command(case.case, sort_key=2)
