@@ -1,5 +1,6 @@
 """Staggered starts, counts of the worst, and an answer in the file's own words."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ BEGAN = WAVES.groupby("store").on.agg(lambda on: (~on).sum()).to_numpy()
 
 
 def pooled(data=WAVES, **options):
-    return rtm.effect(data=data, **COLUMNS, **{"treated": "on"} | options)
+    return rtm.effect(data=data, **COLUMNS | {"treated": "on"} | options)
 
 
 def test_each_wave_is_set_against_the_not_yet_treated_until_the_next():
@@ -144,3 +145,59 @@ def test_the_page_takes_a_count_or_a_percent_and_knows_summaries():
     assert "not both" in words(ask("rtm", **fields, cut="10", how_many="10"))
     paper = "arm\tn\tpre\tpost\nNew drug\t30\t24 (5.2)\t15 (6.1)\nNone\t31\t23 (5.0)\t21 (6.3)"
     assert "means and SDs" in words(ask("rtm", question="effect", cells=paper))
+
+
+LATER = MONTHS + pd.DateOffset(months=8)  # from September to April
+
+
+@pytest.mark.parametrize(
+    ("name", "moments", "part"),
+    [
+        ("month", LATER, LATER.dt.month),
+        ("month", LATER, LATER.dt.month_name()),
+        ("period", LATER, LATER.dt.strftime("%b")),
+        ("week", LATER, LATER.dt.month),
+        ("quarter", None, (MONTHS.dt.month - 1) % 4 + 1),
+        ("quarter", None, "Q" + ((MONTHS.dt.month - 1) % 4 + 1).astype(str)),
+    ],
+)
+def test_the_year_may_have_its_own_column(name, moments, part, cli, tmp_path):
+    year = 2024 + (MONTHS.dt.month > 4) if moments is None else moments.dt.year
+    table = WAVES.assign(year=year, **{name: part})
+    for rows in (table, table.sample(frac=1, random_state=0)):
+        found = rtm.effect(data=rows, **COLUMNS | {"time": [name, "year"]}, treated="on")
+        assert found.effect_ci == pytest.approx(pooled().effect_ci)
+        assert found.per == ("store", name)
+    table.to_csv(path := tmp_path / "t.csv", index=False)
+    given = path, "--id", "store", "--json", "--time"
+    said = cli("rtm", "effect", *given, f"year,{name}", "--value", "sales", "--treated", "on")
+    assert json.loads(said.out)["effect"] == pytest.approx(pooled().effect)
+    said = cli("rtm", "shrink", *given, "year", "--time", name, "--score", "sales")
+    right = rtm.shrink("sales", WAVES, id="store", time="month")
+    assert json.loads(said.out)["prior_sd"] == pytest.approx(right.prior_sd)
+
+
+def test_a_start_is_typed_as_one_date_when_the_year_is_apart():
+    table = WAVES.assign(year=LATER.dt.year, month=LATER.dt.month)
+    found = pooled(table, time=["year", "month"], start="Dec 2024")
+    assert found.effect == pytest.approx(pooled(start="2024-04").effect)
+
+
+@pytest.mark.parametrize("months", [[1, 2, 3, 4], ["Jan", "Feb", "Mar", "Apr"]])
+def test_months_that_repeat_point_to_the_year(months):
+    table = WAVES.assign(month=np.array(months)[(MONTHS.dt.month - 1) % 4])
+    with pytest.raises(SdlineError, match=r"time=\['year', 'month'\]"):
+        pooled(table)
+
+
+@pytest.mark.parametrize(
+    ("year", "time", "message"),
+    [
+        (2025, ["year", "month"], "from 2025 Dec to 2025 Jan"),
+        (25, ["year", "month"], "years in full"),
+        (2025, ["year", "month", "on"], "one column, or two"),
+    ],
+)
+def test_years_that_the_calendar_cannot_place_are_refused(year, time, message):
+    with pytest.raises(SdlineError, match=message):
+        pooled(WAVES.assign(year=year, month=LATER.dt.strftime("%b")), time=time)

@@ -1,9 +1,10 @@
 """A long table, with a row for each unit and period, as arrays of units by periods."""
 
+import re
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,31 @@ from sdline.core.errors import SdlineError
 from sdline.core.findings import Finding
 from sdline.core.options import option
 from sdline.core.provenance import Provenance
-from sdline.rtm.rows import Floats, Indices, Rows, label_text, name_key, read_rows
-from sdline.rtm.time_order import Timeline, in_brief, period_text, timeline, unclear_order
+from sdline.rtm.rows import (
+    Floats,
+    Indices,
+    Labels,
+    Rows,
+    columns_of,
+    label_text,
+    name_key,
+    read_rows,
+)
+from sdline.rtm.time_order import (
+    Timeline,
+    in_brief,
+    period_text,
+    timeline,
+    two_columns_advice,
+    unclear_order,
+    within_year,
+)
 from sdline.sources.files.options import NO_OPTIONS, ReadOptions, is_file_source
 from sdline.sources.files.summary_units import summary_units
 
 MOST_CELLS = 30_000_000
 MOST_PERIODS = 100_000
+_MOST_NAMES = 3  # a longer list holds the periods themselves
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -112,7 +131,15 @@ def read_periods(
             )
     if isinstance(id, str) and isinstance(time, str) and id == time:
         raise SdlineError(f"The unit and the period are both {id}. Name two columns.", about="id")
-    rows = read_rows(numbers, {**labels, "id": id, "time": time}, data, reading)
+    is_run = isinstance(time, Sized) and len(time) > _MOST_NAMES
+    time, *further = [time] if is_run else columns_of(time, data)
+    if further[1:]:
+        raise SdlineError(
+            f"{option('time')} takes one column, or two such as a year and a month.", about="time"
+        )
+    keys = {"id": id, "time": time, "time 2": further[0] if further else None}
+    rows = read_rows(numbers, {**labels, **keys}, data, reading)
+    rows = _with_one_time(rows) if further else rows
     units, ids, _ = _named(rows, "id", label_text)
     times, texts, known = _named(rows, "time", period_text)
     kept = np.flatnonzero((units >= 0) & (times >= 0))
@@ -133,6 +160,8 @@ def read_periods(
             rows, findings=tuple(f for f in rows.findings if not f.message.startswith(slip))
         )
     ranks, line, notes = _in_time_order(rows, known, texts, (units, times), reading)
+    if further and line and line.wording is None:
+        _refuse_fiscal_years(line, texts, _as_listed(units, times, len(texts)))
     firsts = np.unique(ranks, return_index=True)[1].tolist()
     periods, times = tuple(texts[at] for at in firsts), ranks[times]
     row_at = np.full((len(ids), len(periods)), -1)
@@ -143,7 +172,9 @@ def read_periods(
         raise SdlineError(
             f"Rows {both[0]} and {both[1]} are both {rows.names['id']} {ids[units[at]]!r} in "
             f"{rows.names['time']} {periods[times[at]]}, but each unit needs one row a period. "
-            f"Combine such rows, or pick among them with {option('where')}.",
+            f"Combine such rows, or pick among them with {option('where')}."
+            + f" {two_columns_advice()}"
+            * (not further),
             about="id",
         )
     grids = {role: _grid(values, row_at, np.nan) for role, values in rows.numbers.items()}
@@ -166,6 +197,41 @@ def read_periods(
         findings=(*rows.findings, *notes),
         provenance=replace(rows.provenance, index=None),
     )
+
+
+def _with_one_time(rows: Rows) -> Rows:
+    """The year and its part, given in either order, as one column that is named for the part."""
+
+    def has_years(role: str) -> bool:
+        return any(re.search(r"\d{4}", period_text(each)) for each in rows.labels[role].values)
+
+    year, part = sorted(("time", "time 2"), key=has_years, reverse=True)
+    if not has_years(year) or has_years(part):
+        raise SdlineError(
+            f"Of {rows.names[year]} and {rows.names[part]}, just one must hold years in full, such "
+            "as 2024.",
+            about="time",
+        )
+    years, parts, name = rows.labels[year], rows.labels[part], rows.names[part]
+    pairs, codes = np.unique(years.codes * len(parts.values) + parts.codes, return_inverse=True)
+    texts = [
+        within_year(label_text(years.values[y]), label_text(parts.values[p]), name)
+        for y, p in zip(*np.divmod(pairs, len(parts.values)), strict=True)
+    ]
+    joined = {"time": Labels(texts, codes)}
+    return replace(rows, labels=rows.labels | joined, names=rows.names | {"time": name})
+
+
+def _refuse_fiscal_years(line: Timeline, texts: list[str], listed: Indices | None) -> None:
+    """Rows that run from December to January of one year would be misplaced by the calendar."""
+    for earlier, later in pairwise([] if listed is None else listed.argsort()):
+        year, *month = line.places[earlier]
+        if month >= [10] and line.places[later] == (year,):
+            raise SdlineError(
+                f"The rows run from {texts[earlier]} to {texts[later]}, so the years may not begin "
+                f"in January. Give {option('time')} one column of dates.",
+                about="time",
+            )
 
 
 def _respelled(ids: list[str], units: Indices, times: Indices) -> tuple[Indices, list[str]] | None:

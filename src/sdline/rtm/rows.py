@@ -1,9 +1,11 @@
 """Columns from sequences, frames or files, row for row, with NaN where a number is missing."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -120,6 +122,21 @@ def name_key(text: str) -> str:
 def left_out(count: int, reason: str = "a missing value", row: str = "row") -> tuple[Finding, ...]:
     rows = f"1 {row} was" if count == 1 else f"{count:,} {row}s were"
     return (Finding("dropped", f"{rows} left out for {reason}."),) if count else ()
+
+
+def columns_of(given: Any, data: Any) -> list[Any]:
+    """A list of names, or of runs of values, is several periods. Anything else is one."""
+    if not isinstance(given, list | tuple) or not given:
+        return [given]
+    are_names = data is not None and all(isinstance(each, str | Integral) for each in given)
+    # With data, a long list of whole numbers is a column's values rather than positions.
+    if are_names and not isinstance(given[0], str):
+        are_names = len(set(given)) == len(given) <= _width(data)
+    return list(given) if are_names or all(np.ndim(each) == 1 for each in given[:2]) else [given]
+
+
+def _width(data: Any) -> float:
+    return len(data) if isinstance(data, Mapping) else getattr(data, "shape", [math.inf])[-1]
 
 
 @fork_safe

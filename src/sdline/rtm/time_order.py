@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from sdline.core.errors import SdlineError
-from sdline.core.options import option
+from sdline.core.options import advice, option
 from sdline.rtm.rows import label_text
 from sdline.sources.files import dates
 
@@ -153,10 +153,31 @@ def _numbered(texts: list[str]) -> Timeline | None:
     return Timeline([next(rest) if end is None else (end,) for end in ends], wording)
 
 
+def within_year(year: str, part: str, name: str) -> str:
+    """One label from two columns. A bare number is whatever its column's `name` says.
+
+    >>> [within_year("2024", *each) for each in [("3", "Month"), ("3", "qtr"), ("3", "week")]]
+    ['2024-03', '2024 Q3', '2024 week 3']
+    """
+    if not (year and part.isdecimal()):
+        return year and part and f"{year} {part}"
+    if re.search(r"(?i)quart|qtr|^q$", name):
+        return f"{year} Q{part}"
+    return f"{year}-{part:0>2}" if "month" in name.casefold() else f"{year} {name} {part}"
+
+
+def two_columns_advice() -> str:
+    return "If the year has its own column, " + advice(
+        f"name both, as in {option('time', 'year,month')}.",
+        python=f"name both, as in {option('time', ['year', 'month'])}.",
+        page="join it to the periods, as in 2024-03.",
+    )
+
+
 def unclear_order(name: str, texts: Sequence[str]) -> SdlineError:
     return SdlineError(
         f"{name} holds {in_brief(texts)}, whose order in time is not clear. Give "
-        f"{option('time')} a column of numbers or dates.",
+        f"{option('time')} a column of numbers or dates. {two_columns_advice()}",
         about="time",
     )
 

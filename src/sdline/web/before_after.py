@@ -7,10 +7,10 @@ import sdline
 from sdline.core import validation
 from sdline.core.errors import SdlineError
 from sdline.core.typed import parse_number
+from sdline.rtm import layouts
 from sdline.rtm.givens import holds_summaries
 from sdline.views import numbers
 from sdline.views.document import Paragraph
-from sdline.web import columns
 from sdline.web.before_after_inputs import CONTROL, INPUTS, SUMMARIES, WHO
 from sdline.web.form import Form
 from sdline.web.inputs import CONSTANT, Button
@@ -91,7 +91,7 @@ def _still_to_say(form: Form) -> Reply | None:
             Button("Yes, type the means and SDs", {"have": "summaries"}, main=True),
         )
     undecided = "long" in form.inputs and not (said("long") or said("wide"))
-    if undecided and (periods := columns.periods_in_rows(form.read)):
+    if undecided and (periods := layouts.periods_in_rows(form.read)):
         return _asking(
             f"Does each unit have a row for each {periods}?",
             "If so, its rows are lined up by period.",
@@ -102,7 +102,7 @@ def _still_to_say(form: Form) -> Reply | None:
         used = [said(name) for name in ("id", "time", "value", "before", "after")]
         likely = [
             Button(f"“{name}” says who", {"who": "column", "treated": name}, main=True)
-            for name in columns.two_valued(form.read)
+            for name in layouts.two_valued(form.read)
             if name not in used
         ][:_MOST_LIKELY]
         if who:

@@ -1,7 +1,7 @@
 """The form of the Before and after tab, with an example for each question."""
 
+from sdline.rtm.layouts import PERIODS, UNITS
 from sdline.web import made_up
-from sdline.web.columns import PERIODS, UNITS
 from sdline.web.inputs import (
     CONSTANT,
     Column,

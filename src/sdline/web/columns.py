@@ -14,8 +14,6 @@ from sdline.web.inputs import CONSTANT, Column
 if TYPE_CHECKING:
     from sdline.sources.files import Preview
 
-UNITS = r"id$|unit|name|state|country|site|store|school|subject|patient|student|ward|branch"
-PERIODS = r"year|time|period|date|month|week|quarter|wave|visit|term|session"
 _IDENTIFIER = re.compile(
     r"(?i:(^|[\W_])(id|no|nr|index|code|key|zip)\W*$)|[a-z]I[Dd]$|^(#|Unnamed: 0)$"
     r"|(?i:^(subject|participant|patient|student|pupil|person|case|row|rownames|obs)([\W_]number)?$)"
@@ -53,34 +51,16 @@ def guesses(read: Preview, menus: Sequence[Column], chosen: Mapping[str, str]) -
     return {"label": names_of_rows(read)} | found
 
 
-def periods_in_rows(read: Preview) -> str | None:
-    """The column of periods, if the first rows suggest that each unit has several rows."""
-    cells = _cells(read)
-    repeating = {name for name, column in cells.items() if len(set(column)) < len(column)}
-    units = {name for at, name in enumerate(cells) if not at or re.search(UNITS, name, re.I)}
-    periods = (n for n in cells if read.columns[n] == "date" or re.fullmatch(PERIODS, n, re.I))
-    return next((name for name in periods if repeating & {name, *units}), None)
-
-
 def names_of_rows(read: Preview) -> str:
     """The first column of text that differs in each of the first rows, if there is one."""
     return next(
         (
             n
-            for n, cells in _cells(read).items()
+            for n, cells in read.cells.items()
             if read.columns[n] == "text" and len(set(cells)) == len(cells)
         ),
         "",
     )
-
-
-def _cells(read: Preview) -> dict[str, tuple[str, ...]]:
-    return dict(zip(read.columns, zip(*read.rows, strict=True), strict=False))
-
-
-def two_valued(read: Preview) -> list[str]:
-    """Columns that may say who was treated, by their first rows."""
-    return [name for name, cells in _cells(read).items() if len(set(cells)) <= 2 < len(cells)]
 
 
 def _unlikeliness(read: Preview, name: str, menu: Column, like: str | None) -> tuple[bool, ...]:

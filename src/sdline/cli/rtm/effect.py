@@ -11,12 +11,15 @@ from sdline.cli.options import NO_LABELS, PLAIN_OUTPUT, Labels, Level, Output
 from sdline.cli.rtm.options import (
     NO_PICKING,
     Argument,
+    Columns,
     Number,
     Picking,
     Size,
     ask,
+    columns,
 )
 from sdline.core.errors import SdlineError
+from sdline.rtm import layouts
 from sdline.rtm.givens import holds_summaries
 from sdline.sources import files
 
@@ -29,10 +32,10 @@ _POPULATION = Parameter(group=Group("For the treated alone: everyone who was scr
 
 def effect(
     *file_or_summaries: Argument,
-    before: Annotated[list[str] | None, Parameter(name=["--before", "-x"], json_list=False)] = None,
-    after: Annotated[list[str] | None, Parameter(name=["--after", "-y"], json_list=False)] = None,
+    before: Annotated[Columns, Parameter(name=["--before", "-x"])] = None,
+    after: Annotated[Columns, Parameter(name=["--after", "-y"])] = None,
     id: Annotated[str | None, _LONG] = None,
-    time: Annotated[str | None, _LONG] = None,
+    time: Annotated[Columns, _LONG] = None,
     value: Annotated[str | None, _LONG] = None,
     start: Annotated[str | None, _LONG, Parameter(allow_leading_hyphen=True)] = None,
     treated: str | None = None,
@@ -82,7 +85,7 @@ def effect(
     id
         The column that names each unit.
     time
-        The column of periods: numbers, dates or names.
+        The column of periods: numbers, dates or names. Or a year and its part: year,month.
     value
         The column of measurements.
     start
@@ -133,13 +136,18 @@ def effect(
         change, the cloud with the expected bounce, before-to-after lines, or the effect against the
         population's mean. For counts: the totals, or the sites.
     """
-    arguments = locals() | {"before": _columns(before), "after": _columns(after)}
-    if not (before or after or time or value):
+    arguments = locals() | {
+        "before": columns(before),
+        "after": columns(after),
+        "time": columns(time),
+    }
+    if not (names_columns := before or after or time or value):
         _refuse_other_layouts(file_or_summaries, reading, long=True)
     try:
         ask(rtm.effect, arguments, words="file_or_summaries")
     except SdlineError:
-        _refuse_other_layouts(file_or_summaries, reading, long=False)
+        if names_columns:
+            _refuse_other_layouts(file_or_summaries, reading, long=False)
         raise
 
 
@@ -147,8 +155,6 @@ def _refuse_other_layouts(words: tuple[str, ...], reading: Reading, *, long: boo
     """Say what to type for a table of summaries, or for a `long` file."""
     if not (words and os.path.isfile(words[0])):  # noqa: PTH113  # Path raises on long text
         return
-    from sdline.web import columns
-
     try:
         read = files.preview(words[0], reading.options())
     except SdlineError:
@@ -159,22 +165,14 @@ def _refuse_other_layouts(words: tuple[str, ...], reading: Reading, *, long: boo
             "n=... mean_x=... sd_x=... mean_y=... sd_y=... r=..., where x is before and y is "
             "after, and the controls' as control_n=... and so on."
         )
-    if long and (time := columns.periods_in_rows(read)):
+    if long and (time := layouts.periods_in_rows(read)):
         others = [name for name in read.columns if name != time]
-        id = min(others, key=lambda name: not re.search(columns.UNITS, name, re.I), default="")
+        id = min(others, key=lambda name: not re.search(layouts.UNITS, name, re.I), default="")
         values = [name for name in others if name != id and read.columns[name] == "number"]
-        values = [name for name in values if name not in columns.two_valued(read)] or values
+        values = [name for name in values if name not in layouts.two_valued(read)] or values
         if values:
             typed = shlex.join(["--id", id, "--time", time, "--value", values[0]])
             raise SdlineError(
                 f"This looks like a row for each {id} and {time}. If so, give {typed}, and say who "
                 "was treated. If before and after are two columns, give --before and --after."
             )
-
-
-def _columns(typed: list[str] | None) -> str | list[str] | None:
-    """A comma parts two columns, unless a space follows it, as in "Score, spring"."""
-    if typed is None:
-        return None
-    names = typed if len(typed) > 1 else re.split(r",(?=\S)", typed[0])
-    return names if len(names) > 1 else names[0]

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeAlias
@@ -28,6 +29,7 @@ class _NumberOrColumn(str):
 Argument: TypeAlias = Annotated[str, Parameter(allow_leading_hyphen=True)]
 Number: TypeAlias = Annotated[_Number | None, Parameter(allow_leading_hyphen=True, metavar="STR")]
 Size: TypeAlias = Annotated[_NumberOrColumn | None, Parameter(metavar="STR")]
+Columns: TypeAlias = Annotated[list[str] | None, Parameter(json_list=False)]
 Before: TypeAlias = Annotated[str | None, Parameter(name=["--before", "-x"])]
 After: TypeAlias = Annotated[str | None, Parameter(name=["--after", "-y"])]
 TablePath: TypeAlias = Annotated[
@@ -75,6 +77,14 @@ def ask(function: Callable[..., Answer], arguments: dict[str, Any], words: str) 
         output.emit_with_table(answer, table, **drawing)
     else:
         output.emit(answer, **drawing)
+
+
+def columns(typed: list[str] | None) -> str | list[str] | None:
+    """A comma parts two columns, unless a space follows it, as in "Score, spring"."""
+    if typed is None:
+        return None
+    names = typed if len(typed) > 1 else re.split(r",(?=\S)", typed[0])
+    return names if len(names) > 1 else names[0]
 
 
 def _files_and_pairs(words: tuple[str, ...]) -> tuple[list[str], list[tuple[str, str]]]:

@@ -7,10 +7,12 @@ from sdline.cli.file_options import PLAIN_READING, Reading
 from sdline.cli.options import NO_LABELS, PLAIN_OUTPUT, Labels, Level, Output
 from sdline.cli.rtm.options import (
     Argument,
+    Columns,
     Number,
     Size,
     TablePath,
     ask,
+    columns,
 )
 
 
@@ -25,7 +27,7 @@ def shrink(
     exposure: Size = None,
     label: str | None = None,
     id: str | None = None,
-    time: str | None = None,
+    time: Columns = None,
     level: Level = "0.95",
     table: TablePath = None,
     figure: Annotated[
@@ -68,10 +70,10 @@ def shrink(
     id
         The same as --label.
     time
-        The column of periods, in a file with a row for each unit and period. They are pooled, and
-        show how noisy the values really are.
+        The column of periods, or two as in year,month, in a file with a row for each unit and
+        period. They are pooled, and show how noisy the values really are.
     figure
         Which figure --plot saves: each unit before and after shrinking, shrunk against raw, or a
         funnel.
     """
-    ask(rtm.shrink, locals(), words="file_or_score")
+    ask(rtm.shrink, locals() | {"time": columns(time)}, words="file_or_score")

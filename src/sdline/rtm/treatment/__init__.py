@@ -26,6 +26,7 @@ from sdline.rtm.givens import (
     spread,
     summary_of,
 )
+from sdline.rtm.rows import columns_of
 from sdline.rtm.selection import selection_of
 from sdline.rtm.treatment import comparison, figures, words
 from sdline.rtm.treatment.counts import count_effect
@@ -33,7 +34,7 @@ from sdline.rtm.treatment.counts_result import CountEffect
 from sdline.rtm.treatment.designs import Method, Plan, from_rows, refuse_unused
 from sdline.rtm.treatment.groups import merged
 from sdline.rtm.treatment.parts import Parts
-from sdline.rtm.treatment.units import Who, columns_of, read_long, read_wide
+from sdline.rtm.treatment.units import Who, read_long, read_wide
 from sdline.rtm.treatment.waves import pool_waves
 from sdline.sources.files.options import NO_OPTIONS, ReadOptions
 from sdline.views.document import Document, Working
@@ -157,6 +158,7 @@ def effect(  # type: ignore[misc]  # the overloads say only which result comes b
       periods to put in front of `before`.
     - A long table, with its columns `id`, `time` and `value`, and the `start` of treatment.
       A `treated` column may show the start instead, and it may then differ from unit to unit.
+      `time` may be two columns, as ["year", "month"].
     - The treated group's `Summary` as `before`, with any `control` group's; or both as typed
       `givens`, such as mean_x and control_mean_x.
 

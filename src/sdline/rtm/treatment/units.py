@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -70,21 +70,6 @@ class Units:
     @property
     def is_long(self) -> bool:
         return self.per is not None
-
-
-def columns_of(given: Any, data: Any) -> list[Any]:
-    """A list of names, or of runs of values, is several periods. Anything else is one."""
-    if not isinstance(given, list | tuple) or not given:
-        return [given]
-    are_names = data is not None and all(isinstance(each, str | Integral) for each in given)
-    # With data, a long list of whole numbers is a column's values rather than positions.
-    if are_names and not isinstance(given[0], str):
-        are_names = len(set(given)) == len(given) <= _width(data)
-    return list(given) if are_names or all(np.ndim(each) == 1 for each in given[:2]) else [given]
-
-
-def _width(data: Any) -> float:
-    return len(data) if isinstance(data, Mapping) else getattr(data, "shape", [math.inf])[-1]
 
 
 def read_wide(

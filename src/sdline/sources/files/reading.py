@@ -100,6 +100,11 @@ class Preview:
     rows: list[list[str]]
     """The first rows under the header, with a cell for each of `columns`."""
 
+    @property
+    def cells(self) -> dict[str, tuple[str, ...]]:
+        """Those rows by column; empty if there are none."""
+        return dict(zip(self.columns, zip(*self.rows, strict=True), strict=False))
+
 
 def preview(source: Source, options: ReadOptions = NO_OPTIONS, rows: int = 8) -> Preview:
     """How the file is understood, before any column is chosen.
