@@ -1,7 +1,6 @@
 """The summaries that the questions take: as objects, or as typed NAME=VALUE pairs."""
 
 import math
-import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self, TypeAlias
@@ -19,7 +18,6 @@ from sdline.sources.files.options import ReadOptions
 Givens: TypeAlias = Mapping[str, str | float] | Iterable[tuple[str, str]]
 """Summaries by name, as on the command line: {"mean_x": 60, "sd_x": "15", "r": ".6"}."""
 Share: TypeAlias = float | str
-_MEAN_AND_SD = re.compile(r"[-−]?[\d.,]+ ?(\((SD\W*)?[\d.,]+\)|(±|\+/-) ?[\d.,]+)")
 """Such as 0.1, or "10%"."""
 
 SUMMARIES = ("mean_x", "sd_x", "mean_y", "sd_y", "r", "n", "sd_change", "paired_t")
@@ -115,15 +113,6 @@ def sample(value: Any, whose: str, least: int = 3) -> Summary:
 def pairs_of(givens: Givens) -> list[tuple[str, str]]:
     pairs = givens.items() if isinstance(givens, Mapping) else givens
     return [(name, str(value)) for name, value in pairs]
-
-
-def holds_summaries(rows: Iterable[Iterable[str]]) -> bool:
-    """Whether a table's cells are a paper's means and SDs, rather than measurements.
-
-    >>> holds_summaries([["Drug", "24.1 (5.2)", "15.3 ± 6.1"]]), holds_summaries([["24.1", "(5)"]])
-    (True, False)
-    """
-    return sum(bool(_MEAN_AND_SD.match(cell.strip())) for row in rows for cell in row) > 1
 
 
 def read_givens(givens: Givens, known: Collection[str]) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """What a file's first rows suggest about its columns, so that a user can be asked."""
 
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -8,6 +9,16 @@ if TYPE_CHECKING:
 
 UNITS = r"id$|unit|name|state|country|site|store|school|subject|patient|student|ward|branch"
 PERIODS = r"year|time|period|date|month|week|quarter|wave|visit|term|session"
+_MEAN_AND_SD = re.compile(r"[-−]?[\d.,]+ ?(\((SD\W*)?[\d.,]+\)|(±|\+/-) ?[\d.,]+)")
+
+
+def holds_summaries(rows: Iterable[Iterable[str]]) -> bool:
+    """Whether a table's cells are a paper's means and SDs, rather than measurements.
+
+    >>> holds_summaries([["Drug", "24.1 (5.2)", "15.3 ± 6.1"]]), holds_summaries([["24.1", "(5)"]])
+    (True, False)
+    """
+    return sum(bool(_MEAN_AND_SD.match(cell.strip())) for row in rows for cell in row) > 1
 
 
 def periods_in_rows(read: "Preview") -> str | None:

@@ -33,6 +33,7 @@ from sdline.rtm.time_order import (
     unclear_order,
     within_year,
 )
+from sdline.sources.files.labels import SimilarLabels
 from sdline.sources.files.options import NO_OPTIONS, ReadOptions, is_file_source
 from sdline.sources.files.summary_units import summary_units
 
@@ -155,10 +156,9 @@ def read_periods(
     units, times = units[kept], times[kept]
     if respelled := _respelled(ids, units, times):
         units, ids = respelled
-        slip = f"{rows.names['id']} has both"
-        rows = replace(
-            rows, findings=tuple(f for f in rows.findings if not f.message.startswith(slip))
-        )
+        slips = [f for f in rows.findings if isinstance(f, SimilarLabels)]
+        settled = [slip for slip in slips if slip.column == rows.names["id"]]
+        rows = replace(rows, findings=tuple(f for f in rows.findings if f not in settled))
     ranks, line, notes = _in_time_order(rows, known, texts, (units, times), reading)
     if further and line and line.wording is None:
         _refuse_fiscal_years(line, texts, _as_listed(units, times, len(texts)))

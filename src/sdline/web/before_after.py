@@ -8,7 +8,6 @@ from sdline.core import validation
 from sdline.core.errors import SdlineError
 from sdline.core.typed import parse_number
 from sdline.rtm import layouts
-from sdline.rtm.givens import holds_summaries
 from sdline.views import numbers
 from sdline.views.document import Paragraph
 from sdline.web.before_after_inputs import CONTROL, INPUTS, SUMMARIES, WHO
@@ -84,7 +83,7 @@ def _take_as_controls(form: Form, options: dict[str, Any]) -> None:
 def _still_to_say(form: Form) -> Reply | None:
     """A verdict turns on the rows' layout and on who was treated, so neither is guessed."""
     who, said = form.text("who"), form.text
-    if "who" in form.inputs and not who and holds_summaries(form.read.rows):
+    if "who" in form.inputs and not who and layouts.holds_summaries(form.read.rows):
         return _asking(
             "Are these means and SDs?",
             "A paper's table has no row for each unit, so type its numbers instead.",

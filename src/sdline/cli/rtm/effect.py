@@ -20,7 +20,6 @@ from sdline.cli.rtm.options import (
 )
 from sdline.core.errors import SdlineError
 from sdline.rtm import layouts
-from sdline.rtm.givens import holds_summaries
 from sdline.sources import files
 
 Method = Literal["curves", "line", "ancova"]
@@ -159,7 +158,7 @@ def _refuse_other_layouts(words: tuple[str, ...], reading: Reading, *, long: boo
         read = files.preview(words[0], reading.options())
     except SdlineError:
         return
-    if holds_summaries(read.rows):
+    if layouts.holds_summaries(read.rows):
         raise SdlineError(
             "These cells look like means and SDs, not a row for each unit. Type the treated's as "
             "n=... mean_x=... sd_x=... mean_y=... sd_y=... r=..., where x is before and y is "

@@ -8,7 +8,6 @@ import numpy as np
 
 from sdline.core import formulas
 from sdline.core.errors import SdlineError
-from sdline.core.formulas import Value
 from sdline.relations.calculation import Calculation, q
 from sdline.relations.expressions import symbol
 from sdline.rtm.expectation.normal_zone import NormalZone
@@ -17,18 +16,6 @@ from sdline.rtm.selection import Selection
 _FARTHEST_Z = 1e6
 _NUDGE = 1e-5
 _MEAN_OF_ZONE = (symbol("φ(A)") - symbol("φ(B)")) / (symbol("Φ(B)") - symbol("Φ(A)"))
-
-
-def _sd_of_mean(sd_x: Value, r: Value, readings: Value) -> Value:
-    return sd_x * formulas.sqrt(r + (1 - r) / readings)
-
-
-def _r_of_mean(r: Value, sd_x: Value, sd_of_mean: Value) -> Value:
-    return r * sd_x / sd_of_mean
-
-
-def _regression(slope: Value, lead: Value) -> Value:
-    return (slope - 1) * lead
 
 
 class Screening(NamedTuple):
@@ -52,8 +39,8 @@ class Screening(NamedTuple):
                 f"The SD of the mean of m = {self.baselines} baselines, and its r with after",
                 "Averaging shrinks the luck in a reading, but not the lasting part.",
             )
-            work.find("SD", _sd_of_mean(q.sd_x, q.r, q.m))
-            work.find("R", _r_of_mean(q.r, q.sd_x, q.SD))
+            work.find("SD", q.sd_x * formulas.sqrt(q.r + (1 - q.r) / q.m))
+            work.find("R", q.r * q.sd_x / q.SD)
         work.locate(work.values["SD"], "mean_x", "mean_y", "mean_before", "mean_after")
         if self.group_mean is None:
             work.step(
@@ -76,7 +63,7 @@ class Screening(NamedTuple):
         work.step("Where they end up")
         work.find("mean_after", formulas.height(q.slope, q.lead, q.mean_y))
         if same_scale:
-            work.find("regression", _regression(q.slope, q.lead))
+            work.find("regression", (q.slope - 1) * q.lead)
         return work
 
     def normal_zone(self, sd: float) -> NormalZone:
@@ -91,14 +78,7 @@ class Screening(NamedTuple):
         return NormalZone(low, high)
 
     def rtm_change(self) -> float:
-        """The last number of `calculate`, without the working."""
-        sd, r = self.sd_x, self.r
-        if self.baselines > 1:
-            sd = _sd_of_mean(sd, r, self.baselines)
-            r = _r_of_mean(r, self.sd_x, sd)
-        given = self.group_mean
-        lead = self.normal_zone(sd).mean * sd if given is None else given - self.mean
-        return float(_regression(formulas.slope(r, sd, self.sd_y), lead))
+        return float(self.calculate(self.mean, same_scale=True).values["regression"])
 
     def centred(self) -> "Screening":
         """Measured from the mean, so that a small move of it is not lost to rounding."""

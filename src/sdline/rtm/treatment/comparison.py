@@ -57,8 +57,7 @@ def compare(
 ) -> Parts:
     """Unless a rule on the history picked the treated, their gap may last, at slope `lasting`."""
     treated, untreated = groups
-    everyone, work = treated.merge(untreated), observe(treated)
-    regressions = Regressions(history.terms(), pairs.after, pairs.treated)
+    everyone, work, regressions = treated.merge(untreated), observe(treated), history.regressions
     gaps = {name: _textbook(regressions, name) for name in ("line", "ancova")}
     if method == "curves":
         estimate, used, curves = _over_curves(regressions, work, lasting)

@@ -1,18 +1,20 @@
 """Each unit's values over time, made ready for a regression: gaps filled, old periods averaged."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from sdline.rtm.rows import Flags, Floats
+from sdline.rtm.treatment.regression import Regressions
 
 MOST_TERMS = 12
 _UNITS_PER_TERM = 5
 _FEWEST_TO_REGRESS = 10
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class History:
     """A row for each period, oldest first, and a column for each unit."""
 
@@ -29,6 +31,10 @@ class History:
     @property
     def is_several(self) -> bool:
         return len(self.before) + len(self.after) > 2
+
+    @cached_property
+    def regressions(self) -> Regressions:
+        return Regressions(self.terms(), self.mean_after(), self.treated)
 
     def mean_after(self) -> Floats:
         """Each unit's. A gap is allowed for by how the untreated stood in that period."""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, Self
 
 from sdline.core import formulas
@@ -190,7 +191,7 @@ class Parts(Answer):
         keys = ("periods_after", "n_treated", "n_untreated", "effect", "effect_ci")
         return [{key: getattr(wave, key) for key in keys} for wave in self.by_wave] or None
 
-    @property
+    @cached_property
     def proportional_trend(self) -> float | None:
         """The treated's trend if all change by one percentage, where that would alter the split."""
         parts = self.by_wave or (self,)

@@ -22,7 +22,6 @@ from sdline.rtm.rows import Floats, left_out
 from sdline.rtm.time_order import in_brief
 from sdline.rtm.treatment.designs import Plan, from_rows, refuse_unused
 from sdline.rtm.treatment.parts import Parts, observe, split
-from sdline.rtm.treatment.regression import Regressions
 from sdline.rtm.treatment.units import Units
 
 _CARRIED_OVER = ("gaps", "dropout")
@@ -102,8 +101,7 @@ def _errors(part: Parts) -> Floats:
     """Each unit's part in the wave's error, and 0 for those that it does not use."""
     assert part.history is not None
     history, errors = part.history, np.zeros(len(part.history.kept))
-    regressions = Regressions(history.terms(), history.mean_after(), history.treated)
-    errors[history.kept] = regressions.errors(regressions.ancova)
+    errors[history.kept] = history.regressions.errors(history.regressions.ancova)
     return errors
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from sdline.core.errors import SdlineError
@@ -24,6 +25,11 @@ _LONG_FILE = 1_000_000
 
 _PLAIN_NUMBER = r"^(?:0|-?[1-9][0-9]*|-?(?:0|[1-9][0-9]*)\.(?:0|[0-9]*[1-9]))$"
 _FLOAT_DIGITS, _INTEGER_DIGITS = 15, 18
+
+
+@dataclass(frozen=True, slots=True)
+class SimilarLabels(Finding):
+    column: str
 
 
 class LabelReader:
@@ -84,7 +90,7 @@ class LabelReader:
                 message = (
                     f"{self._name} has both {other!r} and {label!r}, which count as different."
                 )
-                return [Finding("similar_labels", message)]
+                return [SimilarLabels("similar_labels", message, self._name)]
         return []
 
 

@@ -66,6 +66,7 @@ def _cross(units: Codes, periods: Codes) -> bool:
     return is_dense and np.bincount(units * _count(periods) + periods).max() == 1
 
 
+@np.errstate(all="ignore")
 def summary_units(tables: Sequence[Floats]) -> tuple[Mask, Mask]:
     """The sure and the doubtful, by any of these tables of units by periods, with NaN in the gaps.
 
@@ -83,7 +84,6 @@ def summary_units(tables: Sequence[Floats]) -> tuple[Mask, Mask]:
     return sure, doubtful & ~sure
 
 
-@np.errstate(all="ignore")
 def _means(table: Floats) -> Mask:
     others = np.isfinite(table).sum(axis=0) - 1
     gaps = abs(table - (np.nansum(table, axis=0) - table) / others)
@@ -94,7 +94,6 @@ def _means(table: Floats) -> Mask:
     return _beats(_ODDS * len(table), table, agrees, _noise(table) / np.fmax(slack, _step(table)))
 
 
-@np.errstate(all="ignore")
 def _sums(table: Floats) -> tuple[Mask, Mask]:
     """Those that are totals, and those that may be, as revenue is the sum of cost and profit."""
     others = (abs(table) > 0).sum(axis=0) - 1

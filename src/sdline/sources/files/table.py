@@ -1,6 +1,7 @@
 """The chosen columns of one or more files, as a stream."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -96,7 +97,9 @@ class FileTable:
                 yield batch.with_columns(pl.lit(place).alias(FILE)) if self.files else batch
             seen += scan.rows_seen
             prefix = f"{grid.name}: " if len(self._grids) > 1 else ""
-            findings += [Finding(found.kind, prefix + found.message) for found in scan.findings()]
+            findings += [
+                replace(found, message=prefix + found.message) for found in scan.findings()
+            ]
         if not seen:
             raise SdlineError(f"{grid.name} has no rows of data.")
         refuse_absent_rows(scan.yet_to_drop, grid.name)
