@@ -73,7 +73,7 @@ SHOWN = {
     "r=-0.259 n=27 --find critical_r": ["0.3809", "Do not reject"],
     "slope_ci=9016.4,14244.8 df=19 --test-slope 15000 --alpha 0.05": ["t = −2.698", "p = 0.0143"],
     "n=12 b=2.1 SE=0.4 'H0: β=1' 'Ha: β>1'": ["is above 1", "t = 2.75", "p = 0.0102"],
-    "n=20 p=0.04 slope=2 --tail greater": ["Assuming that p is two-sided"],
+    "n=20 p=0.04 slope=2 --tail greater": ["Assuming that p is for the test's one tail"],
     f"{POINTS} --alpha 0.05": ["H₀: ρ = 0"],
     "slope_ci=-0.181,1.529 --level 90": ["0.674"],
     # Spellings.

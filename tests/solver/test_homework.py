@@ -46,7 +46,7 @@ QUESTIONS = {
     "n=11 r=.8 α=0.01": {"critical_r": 0.7347863373910579},
     "n=11 --find critical_r --level 0.99": {"critical_r": 0.7347863373910579},
     "n=11 --find critical_r --level 1%": {"critical_r": 0.7347863373910579, "level": 0.95},
-    "slope=2.1 p=0.04 --tail greater": {"p_one_sided": 0.02},
+    "slope=2.1 p=0.04 --tail greater": {"p_one_sided": 0.04, "p": 0.08},
     "xs=1,2,3 ys=2,4,6 --tail less": {"p_one_sided": 1},
     "r=0.5 sxy=120 σy=8 sxx=90 --find n": {"n": 10},
     "'Σ(x-x̄)²=90' 'Σ(x − x̄)(y − ȳ) = 120' σy=8 r=0.5": {"n": 10},

@@ -48,6 +48,9 @@ def _why(found: Derivation, fault: Fault) -> str:
     name = form.target
     opposed = {"slope", "slope_x_on_y"} <= set(form.inputs) and name == "r_squared"
     negative = value is not None and value < 0
+    is_signed_by_p = "sign_r" in found.givens and "sign_r" in found.chain(fault.names)
+    if is_signed_by_p and any(each.form.target == "sign_r" for each in found.faults):
+        return "a one-sided p is below 0.5 just when the data lean the way that H₁ says"
     if name == "sign_r" or (negative and (opposed or name == "sd_ratio")):
         return "their signs are opposite, but every slope, the covariance and t have the sign of r"
     if value is None and "p" in form.inputs:
@@ -63,7 +66,8 @@ def _why(found: Derivation, fault: Fault) -> str:
             return "their slopes make r² 1, so the two lines would have to be the same line"
         said = "not" if name in found.givens else "and also"
         one, other = quoted_apart(value, held), quoted_apart(held, value)
-        return f"{_called(name)} would be {one}, {said} {other}"
+        is_doubled = name == "p" and "p_one_sided" in found.givens
+        return f"{'the two-sided ' * is_doubled}{_called(name)} would be {one}, {said} {other}"
     bound = nearest_possible(name, value)
     shown = quoted(value) if bound is None else quoted_apart(value, bound)
     if negative and name in ("sd_x", "sd_y") and "r" in form.inputs and not form.two_valued:

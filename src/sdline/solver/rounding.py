@@ -199,6 +199,11 @@ def rounding_notes(
         name, typed = given.name, quoted(given.value, 15)
         behind = printed if name in printed.values else found
         used = behind.values.get(name)
+        if name in ("p", "sign_r") and "p_one_sided" in found.givens:
+            continue  # they stand for that one, which is what was typed
+        if name == "p_one_sided" and "p" in found.values:
+            behind, half = found, found.values["p"] / 2
+            used = half if 2 * given.value <= 1 else 1 - half
         if used is None:
             yield Finding("rounding", f"{name} is given as {typed}, but is undefined here.")
         elif same(name, used, given.value):

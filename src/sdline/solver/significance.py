@@ -11,7 +11,7 @@ from sdline.core import distributions
 from sdline.core.errors import SdlineError
 from sdline.core.formulas import Value, r_from_t, sqrt
 from sdline.relations.arithmetic import quoted
-from sdline.relations.derivation import Derivation, Premise
+from sdline.relations.derivation import Derivation, Premise, Source
 from sdline.relations.expressions import Expr
 from sdline.relations.relation import q
 from sdline.solver import rank_distribution
@@ -31,6 +31,7 @@ _HYPOTHESIS = (
     r"[,;.]?(?:[ \0](?:against|versus|vs\.?|and)\b)?"
 )
 _SMALLEST_ALPHA, _LARGEST_ALPHA = Decimal("1e-12"), Decimal("0.25")
+_HALF = Decimal("0.5")
 _MOST_PAIRS_TRIED = 10**7
 _MOST_RANKS_BY_SERIES = 1290  # as in R; beyond it, t is as good
 
@@ -150,6 +151,16 @@ def significance_level(
     )
 
 
+def from_one_sided(p: Premise, test: Test) -> list[Premise]:
+    """A p that was typed for the test's one tail, with the two-sided p and the sign of r."""
+    one = replace(p, name="p_one_sided", sources=(Source("p_one_sided", p.sources[0].text),))
+    lean = (_HALF - p.value).compare(0)
+    formula = 2 * (q.p_one_sided if lean >= 0 else 1 - q.p_one_sided)
+    both = worked_out("p", formula, "The two-sided p is twice the smaller tail.", [one])
+    sign = Premise("sign_r", test.signed(lean), sources=one.sources, firm=True)
+    return [one, replace(both, half_unit=2 * p.half_unit, firm=False), *[sign] * bool(lean)]
+
+
 def with_test(found: Derivation, test: Test, alpha: Premise | None) -> Derivation:
     """With the significance level, the critical values and the one-sided p."""
     found = with_premises(found, alpha or Premise("alpha", 1 - found.values["level"]))
@@ -160,7 +171,7 @@ def with_test(found: Derivation, test: Test, alpha: Premise | None) -> Derivatio
 
 def _of_r(found: Derivation, test: Test) -> Iterator[Premise]:
     values, tail = found.values, test.tail
-    if values.get("n", 0) > 2 and _SMALLEST_ALPHA <= values["alpha"] < Decimal("0.5"):
+    if values.get("n", 0) > 2 and _SMALLEST_ALPHA <= values["alpha"] < _HALF:
         where = "split between the two tails" if tail == "both" else "in one tail"
         n, formula = premises_in(found, "n"), Expr("t_beyond", test.two_sided(q.alpha), q.n - 2)
         reason = f"This t leaves the significance level {where} of the t curve."
@@ -168,7 +179,7 @@ def _of_r(found: Derivation, test: Test) -> Iterator[Premise]:
         reason = "This is the r whose t is just the critical t."
         yield t
         yield worked_out("critical_r", test.signed(r_from_t(q.t_alpha, q.n)), reason, [t, *n])
-    if tail == "both":
+    if tail == "both" or {"p", "p_one_sided"} <= {*found.givens}:
         return
     agrees = values.get("sign_r") == (1 if tail == "greater" else -1)
     if values.get("r_squared") == 1 and values.get("n", 0) > 2 and "sign_r" in values:

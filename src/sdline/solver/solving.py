@@ -15,7 +15,7 @@ from sdline.line.questions import NOTHING_ASKED, Asked
 from sdline.line.summary import Summary
 from sdline.relations.arithmetic import decimal
 from sdline.relations.conflicts import listed
-from sdline.relations.derivation import Premise
+from sdline.relations.derivation import Premise, general_routes
 from sdline.relations.equations import read_equations
 from sdline.relations.parsing import (
     Assumption,
@@ -40,6 +40,7 @@ from sdline.solver.question import Question, read_question
 from sdline.solver.significance import (
     Tail,
     Test,
+    from_one_sided,
     read_tail,
     significance_level,
     with_test,
@@ -73,8 +74,24 @@ _BY_N = Assumption(
     "If the SDs divide by n − 1, the givens contradict each other: add ddof=1 to see how.",
     "Assuming that the SDs divide by n, as the other givens need:",
 )
+_ONE_SIDED_P = Assumption(
+    "assumed",
+    "If p is two-sided, as software prints it, give half of it; or 1 less that half, if the data "
+    "lean against H₁.",
+    "Assuming that p is for the test's one tail:",
+)
 _TWO_SIDED_P = Assumption(
-    "assumed", "If p is already one-sided, give twice its value.", "Assuming that p is two-sided:"
+    "assumed",
+    "As a one-sided p, it would contradict them.",
+    "Assuming that p is two-sided, as the other givens need:",
+)
+_P_OF_ZERO_SLOPE = Assumption(
+    "assumed",
+    "If p is that of this test, leave it out.",
+    "Assuming that p is two-sided, and tests a slope of 0, as software's does:",
+)
+_P_OF_RANKS = Finding(
+    "left_out", "The given p is left out: that of a rank correlation is worked out from it and n."
 )
 _OF_ZERO_SLOPE = frozenset(("t", "p", "p_one_sided"))
 _OF_A_TEST = frozenset((*P_VALUES, "critical_r", "critical_spearman", "critical_t")) - {"p"}
@@ -281,6 +298,8 @@ class _Request:
     route: Route | None
     all: bool
     leading_to: Sequence[str]
+    p_is_two_sided: bool = False
+    """Whether a given p is so, whatever the tail."""
 
 
 def _figures(digits: int | str | None) -> int | None:
@@ -363,6 +382,12 @@ def _parsed(question: Question, labels: Labels, request: _Request) -> tuple[Pars
                 f"{given.name} describes the sample after its change. Type it with no unit.",
                 about=given.name,
             )
+    if request.tail and any(given.name == "p" and given.is_bound for given in parsed.givens):
+        raise SdlineError(  # `check`, which takes bounds, would read it as two-sided
+            "p is given as a bound. Give its value, or leave it out for the test to find. For a "
+            "significance level, give alpha.",
+            about="p",
+        )
     return parsed, Labels(
         name_x=parsed.names[0],
         name_y=parsed.names[1],
@@ -375,11 +400,12 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
     parsed, labels = _parsed(question, labels, request)
     findings = [*question.findings, *parsed.findings, *line_roles(parsed)]
     premises, alpha = significance_level(premises_of(parsed), request.tail)
-    rounded = {source.name for each in premises if each.half_unit for source in each.sources}
-    problem = Problem(
-        premises, request.find, findings, rounded={*rounded, "pool"}, summarised=request.all
-    )
+    problem = Problem(premises, request.find, findings, summarised=request.all)
     typed = _add_points_and_ranks(problem, question.sample, request.differences)
+    if "p" in typed and not ("p" in question.as_printed or request.p_is_two_sided):
+        _take_p_as_that_of(_test(request, typed, None), problem)
+    rounded = (given for given in (*premises, *problem.givens) if given.half_unit)
+    problem.rounded = {"pool", *(source.name for given in rounded for source in given.sources)}
     stated = tuple(given.name for given in problem.givens)
     printed = problem.keep_as_printed(question.as_printed)
     if {*typed} <= {*SETTINGS}:
@@ -388,11 +414,14 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
     problem.apply(request.changes, decodings, parsed.units)
     sample = None if problem.done else question.sample
     test = _test(request, {*typed, *({"slope_x_on_y"} & {*stated})}, sample)
-    if test.tail != "both" and "p" in typed and "p" not in question.as_printed:
-        problem.findings.append(_TWO_SIDED_P)
     errors, more = _compared(question, sample, labels, request.compare_line)
     more += [] if problem.done else printed
     cases = problem.cases()
+    if problem.clashes and "p_one_sided" in stated:
+        assumed = replace(question, findings=[*question.findings, _TWO_SIDED_P])
+        other = _solved(assumed, labels, replace(request, p_is_two_sided=True))
+        if not other.conflicts:
+            return other
     if route := _route(request, typed):
         cases = [replace(case, found=rerouted(case.found, route)) for case in cases]
         if sample is not None and ROUTES[route].r_from_z_scores and not problem.clashes:
@@ -446,6 +475,21 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
     founds = [case.found for case in cases]
     marks = (marked(s, meant(n), a, founds, problem.unchanged) for n, a in request.attempts.items())
     return replace(s, marks=tuple(replace(each, message=s.said(each.message)) for each in marks))
+
+
+def _take_p_as_that_of(test: Test, problem: Problem) -> None:
+    """A typed p is that of the question's test, but the table holds only r's two-sided p."""
+    names = [given.name for given in problem.givens]
+    at = names.index("p")
+    if test.of == "spearman":
+        del problem.givens[at]
+        problem.findings.append(_P_OF_RANKS)
+    elif test.null_slope:
+        problem.findings.append(_P_OF_ZERO_SLOPE)
+    elif test.tail != "both":
+        problem.givens[at : at + 1] = from_one_sided(problem.givens[at], test)
+        if "p" not in general_routes(frozenset(names) - {"p"}, None):  # nothing else tests it
+            problem.findings.append(_ONE_SIDED_P)
 
 
 def _add_points_and_ranks(
