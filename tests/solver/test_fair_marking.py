@@ -163,6 +163,31 @@ def test_each_coefficient_of_an_equation_is_marked(answer, more, slips):
     assert [mark.correct for mark in marks] == [slip is None for slip in slips.values()]
 
 
+@pytest.mark.parametrize(
+    ("givens", "answer", "name", "correct"),
+    [
+        *(
+            ("y=20+4.12x, x=10", answer, "predicted_y", True)
+            for answer in ("61.2", "£61.20", "£ 61.20", "61.2kg", "61.2 m", "61.20 pounds")
+        ),
+        ("y=20+4.12x, x=10", "-£61.20", "predicted_y", False),
+        ("y=20+4.12x, x=1000", "£4,140", "predicted_y", True),
+        ("y=20+4.12x, y=61.2", "10 cm", "x", True),
+        ("r=0.6 percentile_x=90", "78th", "predicted_percentile_y", True),
+        ("slope=0.32 sd_x=5 sd_y=2", "0.8", "r", True),
+    ],
+)
+def test_a_bare_number_is_for_what_leads_the_answer(givens, answer, name, correct):
+    [mark] = solve(givens, answer=answer).marks
+    assert (mark.name, mark.correct) == (name, correct)
+
+
+@pytest.mark.parametrize("givens", [SUMS, TORTOISES, TORTOISES | {"x": 34, "y": 12}])
+def test_a_bare_number_that_may_be_for_several_results_is_refused(givens):
+    with pytest.raises(SdlineError, match="its name"):
+        solve(givens, answer="0.875")
+
+
 if __name__ == "__main__":
     import sys
 

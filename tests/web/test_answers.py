@@ -10,7 +10,7 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 
-from sdline import rtm
+from sdline import rtm, solve
 from sdline.line import analysis
 from sdline.web import made_up
 from tests.web.asking import ask, buttons, words
@@ -248,6 +248,13 @@ def test_an_unreadable_answer_leaves_the_result_in_view():
     reply = ask("solve", r=".5", find="r_squared", answer="half")
     assert reply["marked"] == ["answer"]
     assert re.search("not marked.*r² = 0.25", words(reply))
+
+
+def test_an_answer_is_marked_in_one_solve(monkeypatch):
+    monkeypatch.setattr("sdline.solve", counted := Mock(wraps=solve))
+    reply = ask("solve", kind="equations", line="y = 20 + 4.12x", x="10", answer="£61.20")
+    assert "Right: ŷ = 61.2" in words(reply)
+    assert counted.call_count == 1
 
 
 def test_a_model_and_a_removed_point_reach_the_solver():

@@ -1,7 +1,7 @@
 """A learner's answers as they were typed: values by name, or a line in any arrangement."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -17,9 +17,11 @@ from sdline.relations.working import Labels
 from sdline.solver import transformed
 from sdline.solver.asking import LINES, TOPICS, names_for
 from sdline.solver.own_letters import symbols_among
+from sdline.solver.problem import is_of_one_case
 from sdline.solver.question import Question
 from sdline.solver.significance import without_hypotheses
-from sdline.solver.tables import NUMBER, without_thousands_commas
+from sdline.solver.solution import Solution
+from sdline.solver.tables import without_thousands_commas
 from sdline.solver.transformed import COEFFICIENTS
 
 _DECIDING = r"reject(?:s|ed)?|accept(?:s|ed)?|retain(?:s|ed)?|(?:in|non)?significant|evidence"
@@ -61,9 +63,17 @@ class Attempt(NamedTuple):
 
 
 def read_attempts(
-    answer: Pairs, asked: Collection[str], question: Question, labels: Labels, course: Course
+    answer: Pairs,
+    asked: Collection[str],
+    question: Question,
+    labels: Labels,
+    course: Course,
+    unmarked: Callable[[], Solution],
 ) -> dict[str, Attempt]:
-    """By the vocabulary's names. An equation answers for each of its two constants."""
+    """By the vocabulary's names. An equation answers for each of its two constants.
+
+    A bare number is for what is `asked`, or else for what leads the `unmarked` solution.
+    """
     attempts: dict[str, Attempt] = {}
     names = labels.name_x, labels.name_y
     curve, items = transformed.to_constants(*names), []
@@ -94,9 +104,10 @@ def read_attempts(
             if re.search("(?:log10|ln)_", text) and not any(map(transformed.scale_of, names)):
                 raise SdlineError(_NEEDS_MODEL, about="answer")
             if isinstance(item, str) and "=" not in text and text.strip():
-                if len(asked) != 1 or not re.fullmatch(rf"−?{NUMBER}(?: \D+)?", text.strip()):
+                meant = asked or _leading(unmarked())
+                if len(meant) != 1 or not re.match(r"\W*\d", text):
                     raise SdlineError(_NEEDS_NAME, about="answer")
-                item = (min(asked), text)
+                item = (min(meant), text)
             items.append(text if isinstance(item, str) else (item[0], text) if text else item)
     pairs = list(_pairs(items, {*question.roles, *map(transformed.inner, names)}))
     letters = _letters_of_model(question, [spelling for spelling, _ in pairs], curve)
@@ -138,6 +149,14 @@ def read_attempts(
             typed, units = typed_with_unit(name, value)
             attempts[name] = Attempt(typed, is_logged, part, spelling * bool(part), units)
     return attempts
+
+
+def _leading(s: Solution) -> Collection[str]:
+    """A prediction or a share leads, unless x and y together leave the residual as likely."""
+    if "solved_line" in s.asked:
+        return ["predicted_x" if "y" in s.givens else "predicted_y"]
+    leads = s.asked and is_of_one_case(s.asked[0]) and not {"x", "y"} <= {*s.givens}
+    return s.asked[:1] if leads else s.asked
 
 
 def _conclusion(text: str) -> Attempt:

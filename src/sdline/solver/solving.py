@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from sdline.core import options
@@ -180,13 +181,6 @@ def solve(
         question.sample, edited = changes.of_points(question.sample) or (question.sample, [])
         changes = NO_CHANGES if edited else changes
     _take_logs(question, labels, changes)
-    attempts: Mapping[str, Attempt] = {}
-    if answer:
-        from sdline.solver.attempts import read_attempts
-
-        attempts = read_attempts(answer, asked, question, labels, style.course)
-    if "residual" in (*asked, *attempts):
-        question.add_y_from_points()
     side = read_tail(tail) if tail else None
     further = NOTHING_ASKED.also(
         {"error_ratio": error_ratio, "test_slope": test_slope, "calibrate": calibrate}
@@ -195,13 +189,10 @@ def solve(
         further = further.also({"tail": None if side == "both" else side})
         side = side or ("both" if style.course.name else None)
     null = 0 if test_slope is None else typed_number("test_slope", test_slope).value
-    if null and not _OF_ZERO_SLOPE.isdisjoint(attempts):
-        raise SdlineError("t and p are marked only for the test of a zero slope.", about="answer")
-    asked = ["test" if null and name in _OF_ZERO_SLOPE else name for name in asked]
     request = _Request(
-        find=tuple(dict.fromkeys((*asked, *attempts))),
+        find=tuple(dict.fromkeys("test" if null and n in _OF_ZERO_SLOPE else n for n in asked)),
         spelled=sought,
-        attempts=attempts,
+        attempts={},
         changes=NO_CHANGES if differences else changes,
         differences=differences,
         edited=edited,
@@ -215,16 +206,29 @@ def solve(
         all=bool(all),
         leading_to=[name for each in further.given for name in _LEADING_TO.get(each, ())],
     )
-    if question.several is None:
-        solution = _with_divisor(question, labels, request)
-        solution = _as_proposed(solution, question, labels, request) or solution
-    else:
-        solution = _at_several(question, *question.several, labels, request)
-    return (
-        solution
-        if solution.conflicts or not further.given
-        else _with_further_answers(solution, further)
-    )
+    if answer:
+        from sdline.solver.attempts import read_attempts
+
+        unmarked = partial(_answered, question, labels, request)
+        attempts = read_attempts(answer, asked, question, labels, style.course, unmarked)
+        if null and not _OF_ZERO_SLOPE.isdisjoint(attempts):
+            message = "t and p are marked only for the test of a zero slope."
+            raise SdlineError(message, about="answer")
+        wanted = tuple(dict.fromkeys((*request.find, *attempts)))
+        request = replace(request, find=wanted, attempts=attempts)
+    if "residual" in request.find:
+        question.add_y_from_points()
+    solution = _answered(question, labels, request)
+    if solution.conflicts or not further.given:
+        return solution
+    return _with_further_answers(solution, further)
+
+
+def _answered(question: Question, labels: Labels, request: "_Request") -> Solution:
+    if question.several is not None:
+        return _at_several(question, *question.several, labels, request)
+    solution = _with_divisor(question, labels, request)
+    return _as_proposed(solution, question, labels, request) or solution
 
 
 def _take_logs(question: Question, labels: Labels, changes: Changes) -> None:

@@ -6,7 +6,6 @@ from typing import Any
 
 import sdline
 from sdline.core.errors import SdlineError
-from sdline.solver.solution import Solution
 from sdline.views.document import Paragraph
 from sdline.views.numbers import number
 from sdline.web.form import Form
@@ -65,7 +64,6 @@ _OUTPUT = """Predictor   Coef     SE Coef   T       P
 Constant    -6.909   1.309     -5.28   0.000
 length      0.5303   0.0432    12.27   0.000
 S = 1.329   R-Sq = 72.2%"""
-_OF_A_CASE = ("predicted_", "residual", "share_")
 _TAILS = {"": "no test", "both": "two tails", "greater": "H₁: ρ > 0", "less": "H₁: ρ < 0"}
 _MODELS = {"": "a straight line", "y=ab^x": "y = abˣ", "y=ax^n": "y = axⁿ", "y=ae^(kx)": "y = aeᵏˣ"}
 _EDITS = ("correct_point", "remove_point", "add_point")
@@ -170,8 +168,14 @@ def reply(form: Form) -> Reply:
     free = next(filter(form.text, ("more", "table", "output")), "")  # it may hold any given
     edits: dict[str, Any] = {name: form.value(name) or () for name in _EDITS}
     solve = partial(sdline.solve, changes=sdline.Changes(**edits), **form.options())
+    answer, refusal = form.text("answer"), None
     try:
-        solution = solve(known + other)
+        try:
+            solution = solve(known + other, answer=answer)
+        except SdlineError as error:
+            if not answer:
+                raise
+            solution, refusal = solve(known + other), error  # unless the givens are at fault
     except SdlineError as error:
         if error.about and error.about == form.text("find") and not form.text(error.about):
             error.about = "find"
@@ -184,16 +188,11 @@ def reply(form: Form) -> Reply:
         clashing = [name for conflict in solution.conflicts for name in conflict.givens]
         clashing += ["other_line"] * ("line" in clashing)
         return Reply(result=solution, marked=[n if form.text(n) else free for n in clashing])
-    if (answer := form.text("answer")) is None:
-        values = {n: v for n, v in solution.values.items() if isinstance(v, int | float)}
-        return Reply(
-            result=solution, hints={n: number(values[n]) for n in form.inputs if n in values}
-        )
-    try:
-        return Reply(result=solve(known + other, answer=[_attempt(form, answer, solution)]))
-    except SdlineError as error:
-        note = Paragraph(f"Your answer is not marked. {error}")
+    if refusal:
+        note = Paragraph(f"Your answer is not marked. {refusal}")
         return Reply(result=solution, lead=[note], marked=["answer"])
+    values = {n: v for n, v in solution.values.items() if isinstance(v, int | float) and not answer}
+    return Reply(result=solution, hints={n: number(values[n]) for n in form.inputs if n in values})
 
 
 def _has_bad_line(known: list[Any]) -> bool:
@@ -202,19 +201,3 @@ def _has_bad_line(known: list[Any]) -> bool:
     except SdlineError as error:
         return error.about == "line"
     return False
-
-
-def _attempt(form: Form, answer: str, plain: Solution) -> str | tuple[str, str]:
-    """A bare number is for what Find names, or else for what leads the answer."""
-    if "=" in answer or "≈" in answer:
-        return answer
-    if asked := form.text("find"):
-        return asked, answer
-    values = [name for name in plain.asked if isinstance(plain.values.get(name), int | float)]
-    if values and (len(plain.asked) == 1 or values[0].startswith(_OF_A_CASE)):
-        return values[0], answer
-    if "solved_line" in plain.asked:
-        return "predicted_x" if "y" in plain.givens else "predicted_y", answer
-    if "test" in plain.asked:
-        return "test", answer
-    raise SdlineError("Name it, like r = 0.84, or choose under Find what it is the answer to.")
