@@ -105,6 +105,16 @@ def test_what_may_be_a_multiplier_or_a_variable_is_never_a_unit(ask, text):
             ask(givens)
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "spaced"),
+    [("x", "5m", "5 m"), ("y", "-3.5g", "-3.5 g"), ("slope", "2m/s", "2 m/s")],
+)
+def test_a_letter_that_touches_its_number_is_refused_with_a_spelling_that_works(name, text, spaced):
+    with pytest.raises(SdlineError, match=f"space before it, as in '{spaced}'"):
+        solve(f"{name}={text}")
+    assert getattr(solve(f"{name}={spaced}"), name) == float(spaced.split()[0])
+
+
 @pytest.mark.parametrize("name", ["r", "n", "z_x", "cov"])
 def test_only_what_is_in_a_variables_unit_takes_one(name):
     with pytest.raises(SdlineError, match="digits alone"):

@@ -29,10 +29,10 @@ _SHOWN = {
 _UNIT = rf"(?:{'|'.join(map(re.escape, sorted(_SHOWN, key=len, reverse=True)))})"
 _PER = "(?:/| per )"
 _MULTIPLIER = r"(?:hundred|thousand|lakh|million|crore|billion|trillion)s?|k|mn|bn"
-# One letter that touches its number, as in 5m, is as likely a multiplier. So is a capital M.
+# A capital M is as likely a multiplier as metres.
 _WITH_UNIT = (
-    r"(?P<sign>[-+−–]?)(?P<currency>[$£€₹])? ?(?P<number>.*[\d.])"
-    rf"(?(currency)|(?![a-z]\b| (?-i:M)\b) ?(?P<unit>{_UNIT}))(?:{_PER}(?P<per>{_UNIT}))?"
+    r"(?P<sign>[-+−–]?)(?P<currency>[$£€₹])? ?(?P<number>[^$£€₹]*[\d.])"
+    rf"(?(currency)|(?! ?(?-i:M)\b) ?(?P<unit>{_UNIT}))(?:{_PER}(?P<per>{_UNIT}))?"
 )
 _AFTER_NUMBER = (
     r"[ \0](?!in[ \0](?!and |[^ \0=]+[ \0]?=)[^\0])"  # "in" may be the English word
@@ -59,13 +59,20 @@ def axes_of(name: str) -> tuple[int, int | None] | None:
 def split_unit(name: str, text: str) -> tuple[str, Units]:
     """The number, and the units that it states. Text with no known unit comes back as it is.
 
-    >>> split_unit("slope", "2.5 lbs per inch"), split_unit("y", "-$40"), split_unit("x", "5m")
-    (('2.5', ('in', 'lb')), ('-40', ('', 'dollars')), ('5m', ('', '')))
+    >>> split_unit("slope", "2.5 lbs per inch"), split_unit("y", "-$40"), split_unit("x", "3k")
+    (('2.5', ('in', 'lb')), ('-40', ('', 'dollars')), ('3k', ('', '')))
     """
     axes = None if re.fullmatch(r"[-+\d.e]*", text) else axes_of(name)
     found = axes and re.fullmatch(_WITH_UNIT, text, re.I)
     if not (axes and found):
         return text, NO_UNITS
+    end = found.end("number")
+    if re.match(r"(?i)[a-z]\b", text[end:]):  # 5m may be 5 million
+        raise SdlineError(
+            f"{name} is {text!r}. If {text[end]} is a unit, put a space before it, as in "
+            f"'{text[:end]} {text[end:]}'. Otherwise type the number in digits alone.",
+            about=name,
+        )
     (top, bottom), units = axes, ["", ""]
     units[top], per = _shown(found["currency"] or found["unit"]), found["per"] or ""
     if bottom is not None:
