@@ -36,7 +36,8 @@ def describe(s: Solution, *, steps: bool) -> Document:
         answer = [*_several(s), *s.further.words, *_asked(s), *_the_rest(s), *_alternatives(s)]
         answer += [*_curve(s), *_over_or_under(s)]
         answer += _also(s) if answer else ()
-        blocks += answer or [Paragraph("Nothing more follows from these givens.")] * (not s.find)
+        nothing = "What is asked cannot be found" if s.find else "Nothing more follows"
+        blocks += answer or [Paragraph(f"{nothing} from these givens.")]
         if warnings := [Paragraph(s.said(trap)) for trap in _traps(s, steps=steps)]:
             blocks += [Heading("Take care"), *warnings] if steps else warnings
         blocks += topics.tables_of_working(s) if steps else ()
@@ -180,6 +181,7 @@ def _asked(s: Solution) -> Iterator[Block]:
         names = list(group)
         if which == "lines":
             yield from line_equations.describe(s, names)
+            yield from (block for name in names for block in _half_a_line(s, name))
         elif which == "values" and sum(name in s.values for name in names) > 2:
             yield from _facts(s, names)
         else:
@@ -188,6 +190,15 @@ def _asked(s: Solution) -> Iterator[Block]:
                 if name in s.values and (name not in marks or transformed.scale_of(variable)):
                     yield from _value(s, name)
                 yield from topics.describe(s, name)
+
+
+def _half_a_line(s: Solution, name: str) -> Iterator[Block]:
+    """Where only one coefficient follows. A note says what would give the other."""
+    known = [each for each in TOPICS[name] if each in s.values]
+    if len(known) == 1 and not s.alternatives:
+        yield from _value(s, known[0]) if known[0] not in s.asked else ()
+        [missing] = {*TOPICS[name]} - {*known}
+        yield Paragraph(f"The equation also needs {_meaning(s, missing)}, which is not fixed.")
 
 
 def _value(s: Solution, name: str) -> Iterator[Block]:
