@@ -5,10 +5,11 @@ The learners are simulated in plain floats, apart from the solver. Run this file
 
 import random
 from collections import defaultdict
-from math import sqrt
+from math import exp, sqrt
 from statistics import NormalDist
 
 import pytest
+from scipy import stats
 
 from sdline import SdlineError, solve
 
@@ -180,6 +181,33 @@ def test_each_coefficient_of_an_equation_is_marked(answer, more, slips):
 def test_a_bare_number_is_for_what_leads_the_answer(givens, answer, name, correct):
     [mark] = solve(givens, answer=answer).marks
     assert (mark.name, mark.correct) == (name, correct)
+
+
+POINTS = {"xs": [48, 33, 40, 9, 16, 17, 65, 24], "ys": [13, 14, 24, 6, 15, 4, 20, 9]}
+RS, PEARSON = stats.spearmanr(*POINTS.values())[0], stats.pearsonr(*POINTS.values())[0]
+
+
+@pytest.mark.parametrize(
+    ("givens", "answer", "slips"),
+    [
+        (SUMS, "y = 0.6 + 2.2x", ["swapped"] * 2),
+        (SUMS, "a=0.6, b=2.2", ["swapped"] * 2),
+        ("slope=2.04 mean_x=0 mean_y=2", "slope=2.0", [None]),
+        (POINTS, f"rs={RS:.3f}", [None]),
+        (POINTS, f"rs={PEARSON:.3f}", ["not_ranked"]),
+        (POINTS, f"rs={1 - RS:.3f}", ["one_minus_forgotten"]),
+        ("n=8 sum_d2=50", f"rs={6 * 50 / (8 * 63):.3f}", ["one_minus_forgotten"]),
+        (["log y = 1.8 + 0.05x", "x=4"], f"y={exp(2):.2f}", ["wrong_base"]),
+        (["log y = 1.8 + 0.05x", "x=4"], f"{exp(2):.2f}", ["wrong_base"]),
+        (["log y = 1.8 + 0.05x", "x=4"], "2", [None]),
+        (["ln y = 1.8 + 0.05x", "x=4"], "y=100", ["wrong_base"]),
+        (["log y = 1.8 + 0.05x"], f"a={exp(1.8):.2f}, b={exp(0.05):.3f}", ["wrong_base"] * 2),
+        (["log y = 1.8 + 0.05x", "y=ab^x"], "a=1.12, b=63.1", ["swapped"] * 2),
+    ],
+)
+def test_slips_with_lines_ranks_and_logs_are_named(givens, answer, slips):
+    marks = solve(givens, answer=answer).marks
+    assert [(mark.correct, mark.slip) for mark in marks] == [(not slip, slip) for slip in slips]
 
 
 @pytest.mark.parametrize("givens", [SUMS, TORTOISES, TORTOISES | {"x": 34, "y": 12}])

@@ -3,6 +3,7 @@
 Each names the other values that an answer may stand for, some right and some wrong.
 """
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -16,14 +17,22 @@ from sdline.solver.asking import TOPICS
 from sdline.solver.attempts import Attempt
 from sdline.solver.marking import ALLOWED, OUT_OF_RANGE, SENSIBLE, Mark, Rival, mark
 from sdline.solver.premises import with_premises
+from sdline.solver.rounding import relative_gap
 from sdline.solver.significance import Tail, with_test
 from sdline.solver.solution import Solution
 
 _MOST_DRIFT = 0.1
+_OTHER_BASE = {10: ("10^", "e^", math.e), math.e: ("e^", "10^", 10)}
 
 
 def marked(
-    s: Solution, name: str, attempt: Attempt, cases: list[Derivation], before: Derivation | None
+    s: Solution,
+    name: str,
+    attempt: Attempt,
+    cases: list[Derivation],
+    before: Derivation | None,
+    *,
+    is_coded: bool,
 ) -> Mark:
     """`before` is the sample as it was given, if it was then decoded or changed."""
     answer = attempt.typed
@@ -43,17 +52,22 @@ def marked(
     if name.startswith("critical_") and s.test.tail != "greater":  # tables print it with no sign
         size = abs(answer.exact)
         answer = replace(answer, exact=-size if s.test.tail == "less" else size)
-    rivals = [*_rivals(s, name, cases[0], before)]
+    rivals = []
+    if before and name in before.values:
+        when = "the coded values: now decode" if is_coded else "the sample before its change"
+        rivals.append(Rival(before.values[name], "not_converted", f"Yours is right for {when}."))
+    rivals += _rivals(s, name, cases[0])
     symbol, undo = _without_logs(s, name, attempt.part)
     if undo is None:
         return mark(name, answer, cases, rivals)
     rounded = (Decimal(value) for value in _from_rounded_logs(s, name, undo))
     rivals += [Rival(value, "rounding", ALLOWED["rounding"], is_right=True) for value in rounded]
     logged = mark(name, answer, cases, rivals)
+    rivals += _by_other_base(cases[0].values.get(name), base=undo(1))
     plain = replace(mark(name, answer, cases, rivals, undo), symbol=attempt.symbol or symbol)
     if plain.expected in (None, OUT_OF_RANGE):
         return logged
-    if attempt.is_logged is None:
+    if attempt.is_logged is None and (plain.slip != "wrong_base" or logged.correct):
         return min(logged, plain, key=lambda m: (not m.correct, abs(answer.value - m.expected)))  # type: ignore[operator]
     meant, other = (logged, plain) if attempt.is_logged else (plain, logged)
     if other.correct and not meant.correct:
@@ -74,16 +88,8 @@ def _read_off(s: Solution, name: str) -> Iterator[tuple[str, float]]:
         yield from (("n", n) for n in [s.test.fewest_pairs(s.r, s.alpha)] if n)
 
 
-def _rivals(
-    s: Solution, name: str, found: Derivation, before: Derivation | None
-) -> Iterator[Rival]:
+def _rivals(s: Solution, name: str, found: Derivation) -> Iterator[Rival]:
     values, test = found.values, s.test
-    if before and name in before.values:
-        is_coded = s.changes[0].startswith("converting")
-        when = (
-            "for the coded values: now decode" if is_coded else "for the sample before its change"
-        )
-        yield Rival(before.values[name], "not_converted", f"Yours is right {when}.")
     if name in (test.p_name, test.critical_name) and name in values:
         side: Tail = "less" if test.lean(values) < 0 else "greater"
         other = replace(test, tail=side if test.tail == "both" else "both")
@@ -95,10 +101,26 @@ def _rivals(
         x, y = s.labels.name_x, s.labels.name_y
         message = f"Yours is for the line of {x} on {y}. For {y} on {x}, divide sxy by sxx."
         yield Rival(values[f"{name}_x_on_y"], "wrong_line", message)
+    if name in TOPICS["line"] and {*TOPICS["line"]} <= {*values}:
+        swapped = values["intercept" if name == "slope" else "slope"]
+        if relative_gap(swapped, values[name]) > _MOST_DRIFT:  # or it may be the truth, rounded
+            yield Rival(swapped, "swapped", "The slope and the intercept seem to be swapped.")
+    if name == "spearman" and name in values:
+        yield Rival(1 - values[name], "one_minus_forgotten", "The formula's 1 − seems to be lost.")
+    if name == "spearman" and "r" in values:
+        yield Rival(values["r"], "not_ranked", "This is Pearson's r: rank the values first.")
     if name == "spearman" and s.sample is not None and test.has_ties:
         message = "Yours is from the formula in Σd², which is only approximate with ties."
         for each in ranks.by_formula(s.sample):
             yield Rival(decimal(each), "formula", message, is_right=True)
+
+
+def _by_other_base(log: Decimal | None, base: float) -> Iterator[Rival]:
+    """On the line's scale, what stands for the log undone with the wrong base."""
+    if log is not None and base in _OTHER_BASE:
+        right, wrong, other = _OTHER_BASE[base]
+        message = f"This log is undone by {right}, and yours seems to use {wrong}."
+        yield Rival(log * Decimal(math.log(other, base)), "wrong_base", message)
 
 
 def _without_logs(s: Solution, name: str, part: str) -> tuple[str, Callable[[float], float] | None]:

@@ -477,7 +477,10 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
     for attempt in request.attempts.values():
         question.check_units("answer", attempt.units, (s.labels.unit_x, s.labels.unit_y))
     founds = [case.found for case in cases]
-    marks = (marked(s, meant(n), a, founds, problem.unchanged) for n, a in request.attempts.items())
+    marks = (
+        marked(s, meant(name), attempt, founds, problem.unchanged, is_coded=bool(question.codings))
+        for name, attempt in request.attempts.items()
+    )
     return replace(s, marks=tuple(replace(each, message=s.said(each.message)) for each in marks))
 
 
