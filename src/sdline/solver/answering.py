@@ -31,7 +31,7 @@ _NORMAL_CLOUD = Finding(
 
 
 def solution_of(
-    problem: Problem, cases: list[Case], start: Solution, leading_to: Sequence[str] = ()
+    problem: Problem, cases: list[Case], start: Solution, leading_to: Sequence[str]
 ) -> Solution:
     """`start` holds what was known before the problem was solved.
 

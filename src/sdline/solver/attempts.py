@@ -141,11 +141,8 @@ def read_attempts(
             )
         else:
             is_plain = spelling in (*letters, *map(transformed.inner, names))
-            is_logged = (
-                False
-                if is_plain
-                else spelling in (*names, "slope", "intercept", "gradient") or None
-            )
+            is_of_line = spelling in (*names, "slope", "intercept", "gradient")
+            is_logged = False if is_plain else is_of_line or None
             typed, units = typed_with_unit(name, value)
             attempts[name] = Attempt(typed, is_logged, part, spelling * bool(part), units)
     return attempts

@@ -112,29 +112,20 @@ def rescaled(
         before, quantity = symbol(f"{name}_old"), QUANTITIES[name]
         power, signed = quantity.units["xy".index(v)], quantity.bounds.low < 0
         if name in (f"mean_{v}", own):
-            return (
-                name,
-                c * before + d if add else c * before,
-                "A location changes just as each value does.",
-            )
+            moved = c * before + d if add else c * before
+            return name, moved, "A location changes just as each value does."
         if name == other and add:
             slope = symbol(f"{name.replace('intercept', 'slope')}_old")
             return name, before - slope * d / c, f"The zero of {{{v}}} has moved along the line."
+        if name in ("r", "t") and times < 0:
+            return name, -before, "A negative factor reverses the direction, but not the strength."
         if name in ("r", "t"):
-            flipped = "A negative factor reverses the direction, but not the strength."
-            return (
-                name,
-                -before if times < 0 else before,
-                flipped if times < 0 else f"{name} has no units, so it does not change.",
-            )
+            return name, before, f"{name} has no units, so it does not change."
         if not power:
             return name, before, ""
         factor = c**2 if power == 2 else c if signed or times > 0 else abs(c)
-        reason = (
-            "A slope takes the factor of its units, and ignores a shift."
-            if "slope" in name
-            else "A spread takes the factor of its units, and ignores a shift."
-        )
+        kind = "slope" if "slope" in name else "spread"
+        reason = f"A {kind} takes the factor of its units, and ignores a shift."
         return name, before / factor if power < 0 else factor * before, reason
 
     return work.carry(map(changed, _CARRIED))
@@ -177,18 +168,16 @@ def with_point(
     work.require("Removing a point" if removed else "Adding a point")
     if removed and old.values["n"] == 2:
         raise SdlineError("n is 2, so removing a point leaves no line. Check n.", about="n")
-    verb = "leaves" if removed else "joins"
-    if any(f"sum_{letters}" in old.givens for letters in ("xx", "yy", "xy")):
-        work.work_out(
-            "n", (symbol("n_old") + (-1 if removed else 1)).tidied(), f"One pair {verb} the sample."
-        )
-        return _with_sums(work, {"point": -1 if removed else 1}, f"The point {verb} each sum.")
+    verb, count = ("leaves", -1) if removed else ("joins", 1)
     reasons = (
         f"One pair {verb} the sample.",
         f"The point {verb} the total, which is n times the mean.",
         "The point's deviations count, with an allowance for the shift in the means.",
     )
-    alone = (-1 if removed else 1, symbol("x_point"), symbol("y_point"), 0, 0, 0)
+    if any(f"sum_{letters}" in old.givens for letters in ("xx", "yy", "xy")):
+        work.work_out("n", (symbol("n_old") + count).tidied(), reasons[0])
+        return _with_sums(work, {"point": count}, f"The point {verb} each sum.")
+    alone = (count, symbol("x_point"), symbol("y_point"), 0, 0, 0)
     return _merged(work, "old", dict(zip(_MOMENTS, alone, strict=True)), reasons)
 
 

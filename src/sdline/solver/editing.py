@@ -122,12 +122,8 @@ class Changes:
             text = f"{_shown(wrong)} to {_shown(right)}"
             yield Source("correct_point", text), f"correcting the point {text}", wrong, right
         for old in (_point("remove_point", point) for point in self.remove_point):
-            yield (
-                Source("remove_point", _shown(old)),
-                f"removing the point {_shown(old)}",
-                old,
-                None,
-            )
+            text = _shown(old)
+            yield Source("remove_point", text), f"removing the point {text}", old, None
         for new in (_point("add_point", point) for point in self.add_point):
             yield Source("add_point", _shown(new)), f"adding the point {_shown(new)}", None, new
 

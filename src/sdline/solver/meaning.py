@@ -1,17 +1,19 @@
 """What a line's numbers mean, and what a test concludes, in the sentences that teachers ask for."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
-from sdline.relations.working import NO_LABELS, Labels, unit_of
+from sdline.relations.working import Labels, unit_of
+from sdline.solver.significance import Test
 from sdline.solver.transformed import inner
-from sdline.views.numbers import correlation, number, percent, with_unit
+from sdline.views.numbers import number, percent, with_unit
 
 Shown: TypeAlias = Callable[[float], str]
 _STRENGTHS = ((1, "perfect"), (0.7, "strong"), (0.4, "moderate"), (0, "weak"))
+_TESTED = {"r": "correlation", "slope": "linear relationship", "spearman": "rank correlation"}
 
 
-def of_slope(slope: float, labels: Labels = NO_LABELS, number: Shown = number) -> str:
+def of_slope(slope: float, labels: Labels, number: Shown = number) -> str:
     """
     >>> of_slope(-2.5, Labels(name_x="age", name_y="price", unit_x="years", unit_y="dollars"))
     'For each increase of 1 year in age, the predicted price falls by 2.5 dollars.'
@@ -27,11 +29,7 @@ def of_slope(slope: float, labels: Labels = NO_LABELS, number: Shown = number) -
 
 
 def of_intercept(
-    intercept: float,
-    labels: Labels = NO_LABELS,
-    number: Shown = number,
-    *,
-    reached: bool | None = None,
+    intercept: float, labels: Labels, number: Shown = number, *, reached: bool | None
 ) -> str:
     """`reached` says whether the data reach x = 0, where that is known."""
     zero, height = with_unit("0", labels.unit_x), with_unit(number(intercept), labels.unit_y)
@@ -54,12 +52,12 @@ def of_curve(constants: Mapping[str, float], labels: Labels, number: Shown) -> I
     yield f"Where {x} is {int(is_power)}, the predicted {y} is {number(constants['factor'])}."
 
 
-def of_r(r: float, labels: Labels = NO_LABELS, correlation: Shown = correlation) -> str:
+def of_r(r: float, labels: Labels, correlation: Shown) -> str:
     between = f"linear association between {labels.name_x} and {labels.name_y}"
     return f"With r = {correlation(r)}, there is {_strength(r)} {between}."
 
 
-def of_spearman(rs: float, labels: Labels = NO_LABELS, correlation: Shown = correlation) -> str:
+def of_spearman(rs: float, labels: Labels, correlation: Shown) -> str:
     between = f"association between the ranks of {labels.name_x} and {labels.name_y}"
     return f"With rs = {correlation(rs)}, there is {_strength(rs)} {between}."
 
@@ -70,38 +68,28 @@ def _strength(r: float) -> str:
     return f"a {strength} {'positive' if r > 0 else 'negative'}" if r else "no"
 
 
-def of_r_squared(r_squared: float, labels: Labels = NO_LABELS, percent: Shown = percent) -> str:
+def of_r_squared(percentage: str, labels: Labels) -> str:
     return (
-        f"{percent(r_squared)} of the variation in {labels.name_y} is accounted for by its linear "
+        f"{percentage} of the variation in {labels.name_y} is accounted for by its linear "
         f"relationship with {labels.name_x}."
     )
 
 
-def of_residual_sd(residual_sd: float, labels: Labels = NO_LABELS, number: Shown = number) -> str:
+def of_residual_sd(residual_sd: float, labels: Labels, number: Shown) -> str:
     size = with_unit(number(residual_sd), labels.unit_y)
     return f"The actual {labels.name_y} is typically about {size} from what the line predicts."
 
 
-def conclusion(
-    *,
-    rejected: bool,
-    alpha: float,
-    tail: Literal["less", "greater", "both"] = "both",
-    of: Literal["r", "slope", "spearman"] = "r",
-    labels: Labels = NO_LABELS,
-    null_slope: float = 0,
-) -> str:
+def conclusion(test: Test, alpha: float, labels: Labels, *, rejected: bool) -> str:
     """
-    >>> conclusion(rejected=True, alpha=0.05, tail="less")
+    >>> conclusion(Test("less"), 0.05, Labels(), rejected=True)
     'Reject H₀: at the 5% level, there is evidence of a negative correlation between x and y.'
     """
+    x, y, tail = labels.name_x, labels.name_y, test.tail
     direction = {"less": "negative ", "greater": "positive ", "both": ""}[tail]
-    kind = {"r": "correlation", "slope": "linear relationship", "spearman": "rank correlation"}[of]
     verdict, enough = ("Reject", "") if rejected else ("Do not reject", "not enough ")
-    claim = f"of a {direction}{kind} between {labels.name_x} and {labels.name_y}"
-    if null_slope:
+    claim = f"of a {direction}{_TESTED[test.of]} between {x} and {y}"
+    if test.null_slope:
         way = {"less": "is below", "greater": "is above", "both": "differs from"}[tail]
-        claim = (
-            f"that the slope of {labels.name_y} on {labels.name_x} {way} {number(null_slope, 10)}"
-        )
+        claim = f"that the slope of {y} on {x} {way} {number(test.null_slope, 10)}"
     return f"{verdict} H₀: at the {percent(alpha, 6)} level, there is {enough}evidence {claim}."

@@ -73,8 +73,8 @@ def read_question(
     names: Mapping[str, str],
     coded: Mapping[str, str],
     find: Iterable[str],
-    renamed: Collection[str] = (),
-    letters: Collection[str] = (),
+    renamed: Collection[str],
+    letters: Collection[str],
 ) -> Question:
     """`names` and `coded` hold what the caller has said of x and of y.
 

@@ -105,7 +105,8 @@ class Reader:
         ]
         self.texts, letters = letters_of_line(self.texts)
         self.texts = _with_equations_whole(self.texts)
-        self._take_equations()
+        self.pairs += [("line", text) for text in self.texts if is_equation(text)]
+        self.texts = [text for text in self.texts if not is_equation(text)]
         self._take_statements(letters, [data.first.label, data.second.label] if data else [])
         self._share_summaries()
         asked = [REGRESSION.fullmatch(name) for name in self.find if known_name(name) is None]
@@ -200,11 +201,6 @@ class Reader:
     def _has_n(self) -> bool:
         texts = [*self.texts, *(f"{name}=" for name, value in self.pairs if value is not None)]
         return bool(re.search(r"(?i)\bn ?=", " ".join(texts)))
-
-    def _take_equations(self) -> None:
-        equations = [text for text in self.texts if is_equation(text)]
-        self.texts = [text for text in self.texts if text not in equations]
-        self.pairs += [("line", text) for text in equations]
 
     def _take_statements(self, letters: Mapping[str, str], headings: Sequence[str]) -> None:
         # A name of several words, such as "shell length", would not survive as a sentence's.
@@ -506,14 +502,8 @@ def _without_table(text: str, found: list[Data]) -> str:
 
 
 def _aliases(column: Column) -> set[str]:
-    return {
-        alias.lower()
-        for alias in (
-            column.label,
-            transformed.inner(transformed.heading(column.label)),
-            *_label(column.label)[:2],
-        )
-    } - {""}
+    inside_log = transformed.inner(transformed.heading(column.label))
+    return {name.lower() for name in (column.label, inside_log, *_label(column.label)[:2]) if name}
 
 
 def _label(label: str) -> tuple[str, str, str]:
@@ -524,15 +514,7 @@ def _label(label: str) -> tuple[str, str, str]:
     """
     letter = ""
     found = _LETTER_IN_LABEL.search(label)
-    if (
-        found
-        and found[2] not in _UNIT_LETTERS
-        and not (
-            found[0][0] == " "
-            and found[1] not in ("x", "y", "X", "Y")
-            and not _is_before_unit(found)
-        )
-    ):
+    if found and _is_a_symbol(found):
         letter = next(filter(None, found.groups()))
         label = label[: found.start()] + label[found.end() :]
     unit = re.search(r"\((?:in )?([^()]+)\)", label)
@@ -544,8 +526,10 @@ def _label(label: str) -> tuple[str, str, str]:
     return " ".join(name.split()) or letter, letter, unit[1].strip() if unit else ""
 
 
-def _is_before_unit(letter: re.Match[str]) -> bool:
-    """As in "Mass m (kg)", and not "Vitamin C (mg)"."""
+def _is_a_symbol(letter: re.Match[str]) -> bool:
+    """As the m of "Mass m (kg)" is, but not the g of "Mass (g)" or the C of "Vitamin C (mg)"."""
+    if letter[0][0] != " " or letter[1] in "xyXY":
+        return letter[2] not in _UNIT_LETTERS
     return letter[1].islower() and letter.string[letter.end() :].lstrip().startswith("(")
 
 
@@ -594,10 +578,8 @@ def _words(line: str) -> list[str]:
 def _continues(run: str, word: str, following: str) -> bool:
     if run[-1] in ",;" or ("=" in word and "=" in run):
         return False
-    if run[-1] in _SIGNS + "(" or word[0] in _SIGNS + ")":
-        return not (
-            "=" in run and following.startswith("=") and word[0] not in ")" and len(word) > 1
-        )
-    is_variable = re.fullmatch(r"[^\W\d][\w.]*[,;]?|\(.*", word) and word != "and"
     starts_another = "=" in run and following.startswith("=")
+    if run[-1] in _SIGNS + "(" or word[0] in _SIGNS + ")":
+        return not (starts_another and word[0] != ")" and len(word) > 1)
+    is_variable = re.fullmatch(r"[^\W\d][\w.]*[,;]?|\(.*", word) and word != "and"
     return bool((run[-1].isdigit() or run[-1] == ")") and is_variable and not starts_another)

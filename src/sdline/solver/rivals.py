@@ -71,12 +71,8 @@ def marked(
         return min(logged, plain, key=lambda m: (not m.correct, abs(answer.value - m.expected)))  # type: ignore[operator]
     meant, other = (logged, plain) if attempt.is_logged else (plain, logged)
     if other.correct and not meant.correct:
-        way = (
-            "with its log undone."
-            if attempt.is_logged
-            else "on the line's scale: now undo the log."
-        )
-        return replace(meant, slip="wrong_scale", message=f"Yours is right {way}")
+        way = "on the line's scale: now undo the log" if meant is plain else "with its log undone"
+        return replace(meant, slip="wrong_scale", message=f"Yours is right {way}.")
     return meant
 
 
@@ -143,7 +139,7 @@ def _from_rounded_logs(s: Solution, name: str, undo: Callable[[float], float]) -
     if scale is None or not s.slope or s.intercept is None:
         return
     lines = [(s.slope, s.intercept)]
-    lines += s.sample.lines_if_rounded(2, 3) if s.sample else []
+    lines += s.sample.lines_if_rounded() if s.sample else []
 
     def ways(value: float) -> set[float]:
         logs = {value, *(float(rounding(Decimal(value))) for rounding in SENSIBLE)}

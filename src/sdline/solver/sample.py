@@ -110,10 +110,10 @@ class Sample:
         slope = (self.n * xy - x * y) / (self.n * xx - x * x)
         return slope, (y - slope * x) / self.n
 
-    def lines_if_rounded(self, *places: int) -> Iterator[tuple[float, float]]:
-        """The slope and the intercept, with the values rounded to each number of places."""
-        for each in places:
-            xs, ys = (tuple(round(v, each) for v in column) for column in (self.xs, self.ys))
+    def lines_if_rounded(self) -> Iterator[tuple[float, float]]:
+        """The slope and the intercept, with the values rounded to 2 and to 3 places."""
+        for places in (2, 3):
+            xs, ys = (tuple(round(v, places) for v in column) for column in (self.xs, self.ys))
             if len({*xs}) == len({*self.xs}):
                 slope, intercept = replace(self, xs=xs, ys=ys)._line()
                 yield float(slope), float(intercept)

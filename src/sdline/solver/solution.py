@@ -156,6 +156,10 @@ class Solution(Result):
         digits = self.style.digits
         return numbers.significant(value, digits) if digits else numbers.number(value, usual)
 
+    def percent(self, share: float) -> str:
+        """A share as a percentage, likewise."""
+        return f"{self.number(100 * share)}%" if self.style.digits else numbers.percent(share)
+
     def said(self, text: str) -> str:
         """A sentence in this solution's symbols and terms."""
         return self.style.said(text, (self.labels.name_x, self.labels.name_y))

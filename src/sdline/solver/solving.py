@@ -583,9 +583,7 @@ def _implied(
     if "test" in implied and not {"p", "r_squared", "spearman"} & {*known} and "n" in known:
         implied[implied.index("test")] = "critical_r"  # n alone asks for a table's entry
     if not _RANKS.isdisjoint(typed) and "r" not in known:
-        implied[:0] = [name for name in ("n", "spearman") if name not in typed] or ["sum_d2"] * (
-            not implied
-        )
+        implied = [name for name in ("n", "spearman") if name not in typed] + implied or ["sum_d2"]
     cases = (("x", "predicted_y"), ("y", "residual" if "x" in typed else "predicted_x"))
     return (
         [*(name for v, name in cases if v in typed and name in known), *implied] if implied else []

@@ -122,32 +122,30 @@ def in_original_units(s: Solution, name: str, value: float) -> Iterator[Block]:
 
 
 def _meanings(s: Solution) -> Iterator[str]:
-    rounded = [s.number] * bool(s.style.digits)
+    correlation = s.number if s.style.digits else numbers.correlation
     reached = None
     if s.sample is not None:
         reached = min(s.sample.xs) <= 0 <= max(s.sample.xs)
     elif s.mean_x is not None and s.sd_x is not None and abs(s.mean_x) > USUAL_SDS * s.sd_x:
         reached = False
     if s.test.of == "spearman" and s.spearman is not None:
-        yield meaning.of_spearman(s.spearman, s.labels, *rounded)
+        yield meaning.of_spearman(s.spearman, s.labels, correlation)
         return
     curve = transformed.constants(s.labels.name_x, s.labels.name_y, s.values)
     if curve:
         yield from meaning.of_curve(curve, s.labels, s.number)
     elif s.slope is not None:
-        yield meaning.of_slope(s.slope, s.labels, *rounded)
+        yield meaning.of_slope(s.slope, s.labels, s.number)
     elif s.slope_x_on_y is not None:
-        yield meaning.of_slope(s.slope_x_on_y, swapped(s.labels), *rounded)
+        yield meaning.of_slope(s.slope_x_on_y, swapped(s.labels), s.number)
     if s.intercept is not None and not curve:
-        yield meaning.of_intercept(s.intercept, s.labels, *rounded, reached=reached)
+        yield meaning.of_intercept(s.intercept, s.labels, s.number, reached=reached)
     if s.r is not None:
-        yield meaning.of_r(s.r, s.labels, *rounded)
+        yield meaning.of_r(s.r, s.labels, correlation)
     if s.r_squared is not None:
-        yield meaning.of_r_squared(
-            s.r_squared, s.labels, *(lambda share: f"{s.number(100 * share)}%" for _ in rounded)
-        )
+        yield meaning.of_r_squared(s.percent(s.r_squared), s.labels)
     if s.residual_sd:
-        yield meaning.of_residual_sd(s.residual_sd, s.labels, *rounded)
+        yield meaning.of_residual_sd(s.residual_sd, s.labels, s.number)
 
 
 def _own_test(s: Solution) -> tuple[float | None, float | None, bool | None]:
@@ -188,14 +186,7 @@ def _test(s: Solution) -> Iterator[Block]:
             "tails. Going by the given value:"
         )
         return
-    conclusion = meaning.conclusion(
-        rejected=rejected,
-        alpha=s.alpha,
-        tail=test.tail,
-        of=test.of,
-        labels=s.labels,
-        null_slope=test.null_slope,
-    )
+    conclusion = meaning.conclusion(test, s.alpha, s.labels, rejected=rejected)
     yield Paragraph(s.said(conclusion), lead=True)
     letter, parameter = _PARAMETERS[test.of]
     null = number(test.null_slope, 10)
@@ -215,11 +206,11 @@ def _test(s: Solution) -> Iterator[Block]:
             limits["t"] = s.critical_t
         sign = "±" * (test.tail == "both")
         each = " or ".join(f"{name} = {sign}{s.number(limit)}" for name, limit in limits.items())
-        rows += [("Critical value", f"{each}, for n = {s.n:,} and {tails}")] * bool(each)
+        rows.append(("Critical value", f"{each}, for n = {s.n:,} and {tails}"))
     elif test.of == "spearman":
         rows.append(("Critical value", f"none: {s.n} pairs are too few for this level"))
     if rejected == (p <= s.alpha):
-        rough = ", roughly, as there are ties" if test.of == "spearman" and test.has_ties else ""
+        rough = ", roughly, as there are ties" if test.has_ties else ""
         rows.append(("p-value", f"{_p_beside(p, s.alpha)}, for {tails}{rough}"))
     yield Facts(rows)
 

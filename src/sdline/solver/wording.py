@@ -49,14 +49,12 @@ def describe(s: Solution, *, steps: bool) -> Document:
 
 def shown(s: Solution, name: str, value: Any) -> str:
     """A value with its unit."""
-    digits = s.style.digits
     if value is None:
         return numbers.UNDEFINED
     if name.startswith("share_"):
-        percent = f"{s.number(100 * value)}%" if digits else numbers.percent(value)
-        return f"{s.number(value)} ({percent})"
+        return f"{s.number(value)} ({s.percent(value)})"
     if name in INTERVALS:
-        text = " to ".join(map(s.number, value)) if digits else numbers.interval(value)
+        text = " to ".join(map(s.number, value)) if s.style.digits else numbers.interval(value)
     elif name == "n":
         text = number(value)
     else:
