@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from sdline.core import options
@@ -15,7 +16,7 @@ from sdline.line.questions import NOTHING_ASKED, Asked
 from sdline.line.summary import Summary
 from sdline.relations.arithmetic import decimal
 from sdline.relations.conflicts import listed
-from sdline.relations.derivation import Premise
+from sdline.relations.derivation import Premise, general_routes
 from sdline.relations.equations import read_equations
 from sdline.relations.parsing import (
     Assumption,
@@ -40,6 +41,7 @@ from sdline.solver.question import Question, read_question
 from sdline.solver.significance import (
     Tail,
     Test,
+    from_one_sided,
     read_tail,
     significance_level,
     with_test,
@@ -73,8 +75,24 @@ _BY_N = Assumption(
     "If the SDs divide by n − 1, the givens contradict each other: add ddof=1 to see how.",
     "Assuming that the SDs divide by n, as the other givens need:",
 )
+_ONE_SIDED_P = Assumption(
+    "assumed",
+    "If p is two-sided, as software prints it, give half of it; or 1 less that half, if the data "
+    "lean against H₁.",
+    "Assuming that p is for the test's one tail:",
+)
 _TWO_SIDED_P = Assumption(
-    "assumed", "If p is already one-sided, give twice its value.", "Assuming that p is two-sided:"
+    "assumed",
+    "As a one-sided p, it would contradict them.",
+    "Assuming that p is two-sided, as the other givens need:",
+)
+_P_OF_ZERO_SLOPE = Assumption(
+    "assumed",
+    "If p is that of this test, leave it out.",
+    "Assuming that p is two-sided, and tests a slope of 0, as software's does:",
+)
+_P_OF_RANKS = Finding(
+    "left_out", "The given p is left out: that of a rank correlation is worked out from it and n."
 )
 _OF_ZERO_SLOPE = frozenset(("t", "p", "p_one_sided"))
 _OF_A_TEST = frozenset((*P_VALUES, "critical_r", "critical_spearman", "critical_t")) - {"p"}
@@ -163,13 +181,6 @@ def solve(
         question.sample, edited = changes.of_points(question.sample) or (question.sample, [])
         changes = NO_CHANGES if edited else changes
     _take_logs(question, labels, changes)
-    attempts: Mapping[str, Attempt] = {}
-    if answer:
-        from sdline.solver.attempts import read_attempts
-
-        attempts = read_attempts(answer, asked, question, labels, style.course)
-    if "residual" in (*asked, *attempts):
-        question.add_y_from_points()
     side = read_tail(tail) if tail else None
     further = NOTHING_ASKED.also(
         {"error_ratio": error_ratio, "test_slope": test_slope, "calibrate": calibrate}
@@ -178,13 +189,10 @@ def solve(
         further = further.also({"tail": None if side == "both" else side})
         side = side or ("both" if style.course.name else None)
     null = 0 if test_slope is None else typed_number("test_slope", test_slope).value
-    if null and not _OF_ZERO_SLOPE.isdisjoint(attempts):
-        raise SdlineError("t and p are marked only for the test of a zero slope.", about="answer")
-    asked = ["test" if null and name in _OF_ZERO_SLOPE else name for name in asked]
     request = _Request(
-        find=tuple(dict.fromkeys((*asked, *attempts))),
+        find=tuple(dict.fromkeys("test" if null and n in _OF_ZERO_SLOPE else n for n in asked)),
         spelled=sought,
-        attempts=attempts,
+        attempts={},
         changes=NO_CHANGES if differences else changes,
         differences=differences,
         edited=edited,
@@ -198,16 +206,29 @@ def solve(
         all=bool(all),
         leading_to=[name for each in further.given for name in _LEADING_TO.get(each, ())],
     )
-    if question.several is None:
-        solution = _with_divisor(question, labels, request)
-        solution = _as_proposed(solution, question, labels, request) or solution
-    else:
-        solution = _at_several(question, *question.several, labels, request)
-    return (
-        solution
-        if solution.conflicts or not further.given
-        else _with_further_answers(solution, further)
-    )
+    if answer:
+        from sdline.solver.attempts import read_attempts
+
+        unmarked = partial(_answered, question, labels, request)
+        attempts = read_attempts(answer, asked, question, labels, style.course, unmarked)
+        if null and not _OF_ZERO_SLOPE.isdisjoint(attempts):
+            message = "t and p are marked only for the test of a zero slope."
+            raise SdlineError(message, about="answer")
+        wanted = tuple(dict.fromkeys((*request.find, *attempts)))
+        request = replace(request, find=wanted, attempts=attempts)
+    if "residual" in request.find:
+        question.add_y_from_points()
+    solution = _answered(question, labels, request)
+    if solution.conflicts or not further.given:
+        return solution
+    return _with_further_answers(solution, further)
+
+
+def _answered(question: Question, labels: Labels, request: "_Request") -> Solution:
+    if question.several is not None:
+        return _at_several(question, *question.several, labels, request)
+    solution = _with_divisor(question, labels, request)
+    return _as_proposed(solution, question, labels, request) or solution
 
 
 def _take_logs(question: Question, labels: Labels, changes: Changes) -> None:
@@ -281,6 +302,8 @@ class _Request:
     route: Route | None
     all: bool
     leading_to: Sequence[str]
+    p_is_two_sided: bool = False
+    """Whether a given p is so, whatever the tail."""
 
 
 def _figures(digits: int | str | None) -> int | None:
@@ -363,6 +386,12 @@ def _parsed(question: Question, labels: Labels, request: _Request) -> tuple[Pars
                 f"{given.name} describes the sample after its change. Type it with no unit.",
                 about=given.name,
             )
+    if request.tail and any(given.name == "p" and given.is_bound for given in parsed.givens):
+        raise SdlineError(  # `check`, which takes bounds, would read it as two-sided
+            "p is given as a bound. Give its value, or leave it out for the test to find. For a "
+            "significance level, give alpha.",
+            about="p",
+        )
     return parsed, Labels(
         name_x=parsed.names[0],
         name_y=parsed.names[1],
@@ -375,11 +404,12 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
     parsed, labels = _parsed(question, labels, request)
     findings = [*question.findings, *parsed.findings, *line_roles(parsed)]
     premises, alpha = significance_level(premises_of(parsed), request.tail)
-    rounded = {source.name for each in premises if each.half_unit for source in each.sources}
-    problem = Problem(
-        premises, request.find, findings, rounded={*rounded, "pool"}, summarised=request.all
-    )
+    problem = Problem(premises, request.find, findings, summarised=request.all)
     typed = _add_points_and_ranks(problem, question.sample, request.differences)
+    if "p" in typed and not ("p" in question.as_printed or request.p_is_two_sided):
+        _take_p_as_that_of(_test(request, typed, None), problem)
+    rounded = (given for given in (*premises, *problem.givens) if given.half_unit)
+    problem.rounded = {"pool", *(source.name for given in rounded for source in given.sources)}
     stated = tuple(given.name for given in problem.givens)
     printed = problem.keep_as_printed(question.as_printed)
     if {*typed} <= {*SETTINGS}:
@@ -388,11 +418,14 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
     problem.apply(request.changes, decodings, parsed.units)
     sample = None if problem.done else question.sample
     test = _test(request, {*typed, *({"slope_x_on_y"} & {*stated})}, sample)
-    if test.tail != "both" and "p" in typed and "p" not in question.as_printed:
-        problem.findings.append(_TWO_SIDED_P)
     errors, more = _compared(question, sample, labels, request.compare_line)
     more += [] if problem.done else printed
     cases = problem.cases()
+    if problem.clashes and "p_one_sided" in stated:
+        assumed = replace(question, findings=[*question.findings, _TWO_SIDED_P])
+        other = _solved(assumed, labels, replace(request, p_is_two_sided=True))
+        if not other.conflicts:
+            return other
     if route := _route(request, typed):
         cases = [replace(case, found=rerouted(case.found, route)) for case in cases]
         if sample is not None and ROUTES[route].r_from_z_scores and not problem.clashes:
@@ -444,8 +477,26 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
     for attempt in request.attempts.values():
         question.check_units("answer", attempt.units, (s.labels.unit_x, s.labels.unit_y))
     founds = [case.found for case in cases]
-    marks = (marked(s, meant(n), a, founds, problem.unchanged) for n, a in request.attempts.items())
+    marks = (
+        marked(s, meant(name), attempt, founds, problem.unchanged, is_coded=bool(question.codings))
+        for name, attempt in request.attempts.items()
+    )
     return replace(s, marks=tuple(replace(each, message=s.said(each.message)) for each in marks))
+
+
+def _take_p_as_that_of(test: Test, problem: Problem) -> None:
+    """A typed p is that of the question's test, but the table holds only r's two-sided p."""
+    names = [given.name for given in problem.givens]
+    at = names.index("p")
+    if test.of == "spearman":
+        del problem.givens[at]
+        problem.findings.append(_P_OF_RANKS)
+    elif test.null_slope:
+        problem.findings.append(_P_OF_ZERO_SLOPE)
+    elif test.tail != "both":
+        problem.givens[at : at + 1] = from_one_sided(problem.givens[at], test)
+        if "p" not in general_routes(frozenset(names) - {"p"}, None):  # nothing else tests it
+            problem.findings.append(_ONE_SIDED_P)
 
 
 def _add_points_and_ranks(
@@ -532,9 +583,7 @@ def _implied(
     if "test" in implied and not {"p", "r_squared", "spearman"} & {*known} and "n" in known:
         implied[implied.index("test")] = "critical_r"  # n alone asks for a table's entry
     if not _RANKS.isdisjoint(typed) and "r" not in known:
-        implied[:0] = [name for name in ("n", "spearman") if name not in typed] or ["sum_d2"] * (
-            not implied
-        )
+        implied = [name for name in ("n", "spearman") if name not in typed] + implied or ["sum_d2"]
     cases = (("x", "predicted_y"), ("y", "residual" if "x" in typed else "predicted_x"))
     return (
         [*(name for v, name in cases if v in typed and name in known), *implied] if implied else []
