@@ -7,6 +7,7 @@ import pickle
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 
 import sdline
@@ -131,3 +132,25 @@ def test_a_group_with_only_rounding_for_scatter_is_left_out():
     for key in ("common_sd_line_slope", "equal_sd_line_slopes_p", "robust_equal_sd_line_slopes_p"):
         assert getattr(fits, key) == pytest.approx(getattr(rest, key))
     assert "leaves out 1 group" in words(fits)
+
+
+@pytest.mark.parametrize("lines", ["sd", "y-on-x"])
+def test_rows_with_no_key_are_not_compared_as_a_group(lines):
+    # R drops them: the tests are those of the rows that have an island.
+    data = pl.read_csv(TORTOISES, comment_prefix="#")
+    x, y = [*data["length"], 10, 20, 30, 40, 50], [*data["mass"], 1, 90, 210, 290, 405]
+    by = {"island": [*data["island"], *[None] * 5]}
+    fits = sdline.fit_groups(x, y, by=by, lines=lines)
+    keyed = sdline.fit_groups(x[:-5], y[:-5], by=data["island"], lines=lines)
+    assert fits.comparison == pytest.approx(keyed.comparison)
+    assert fits.equal_sd_line_slopes_df == 2
+    assert fits.common_sd_line_slope_ci == pytest.approx(keyed.common_sd_line_slope_ci)
+    assert fits[None].n == 5
+    assert "The comparison leaves out 5 pairs with no island." in words(fits)
+    assert "under 3 pairs" not in words(fits)
+
+
+def test_names_written_only_on_their_first_rows_get_advice():
+    fits = sdline.fit_groups(range(6), [1, 3, 2, 6, 4, 9], by=["a", None, None, "b", None, None])
+    assert "fill it down" in words(fits)
+    assert "fill it down" not in words(made_up(1, 2))

@@ -92,6 +92,15 @@ class CheckedReports(Result):
         ]
 
     @property
+    def is_answered(self) -> bool:
+        """Whether every row was read, and one was tested or gave a range, as r and n give p."""
+        checks = (row.result for row in self.rows if row.result)
+        return not self.count(UNREADABLE) and (
+            self.count(NOT_TESTED) < len(self.rows)
+            or any(len(each.givens) != 1 and ANY_TEST not in each.findings for each in checks)
+        )
+
+    @property
     def tally(self) -> str:
         """The counts of the verdicts, in words."""
         unreadable, untested, wrong = map(self.count, (UNREADABLE, NOT_TESTED, "contradiction"))

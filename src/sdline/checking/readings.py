@@ -12,7 +12,7 @@ from dataclasses import replace
 from sdline.checking.rules import BEFORE_AND_AFTER, plan_for
 from sdline.core.findings import Finding
 from sdline.relations.intervals import INF, add
-from sdline.relations.parsing import BETA_AS_SLOPE, Assumption, Given, Parsed
+from sdline.relations.parsing import BETA_AS_SLOPE, Assumption, Given, Parsed, not_paired
 from sdline.relations.quantities import ends
 
 OF_ANY_TEST = frozenset(("slope", "slope_se", "t", "p", *ends("slope_ci")))
@@ -62,7 +62,7 @@ def in_simple_regression(parsed: Parsed) -> Iterator[Parsed]:
     names = {given.quantity for given in parsed.givens}
     of_the_line = {"r", "r_squared", "slope", "t", "abs_t", "paired_p"}
     if "p" in names and names & BEFORE_AND_AFTER and not names & of_the_line:
-        kept = (f for f in parsed.findings if "paired test" not in f.message)
+        kept = (f for f in parsed.findings if f != not_paired("p"))
         yield replace(parsed, givens=_renamed(parsed, "p", "paired_p"), findings=(*kept, _PAIRED_P))
     if BETA_AS_SLOPE in parsed.findings and "r" in plan_for(frozenset(names) - {"slope"}).reached:
         findings = (_BETA_AS_R if found == BETA_AS_SLOPE else found for found in parsed.findings)

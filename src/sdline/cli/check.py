@@ -96,8 +96,7 @@ def _one_report_in(file: str) -> str | None:
 def _check_file(
     file: Source, shared: dict[str, str], save: Path | None, reading: Reading, output: Output
 ) -> int:
-    from sdline.checking.many_reports import NOT_TESTED, UNREADABLE, check_file
-    from sdline.checking.readings import ANY_TEST
+    from sdline.checking.many_reports import check_file
     from sdline.views.csv_output import write_frame
 
     result = check_file(file, reading=reading.options(), **shared)
@@ -111,9 +110,4 @@ def _check_file(
             tell_findings(result)
     if save is not None:
         print(result.tally, file=sys.stderr)
-    # A file of r and n tests nothing, yet it is answered with the range of p.
-    checks = (row.result for row in result.rows if row.result)
-    idle = result.count(NOT_TESTED) == len(result.rows) and all(
-        len(each.givens) == 1 or ANY_TEST in each.findings for each in checks
-    )
-    return 1 if result.count("contradiction") else 2 if idle or result.count(UNREADABLE) else 0
+    return 1 if result.count("contradiction") else 0 if result.is_answered else 2

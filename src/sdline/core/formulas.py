@@ -135,6 +135,12 @@ def around(centre: Value, quantile: Value, se: Value) -> tuple[Value, Value]:
     return centre - quantile * se, centre + quantile * se
 
 
+def satterthwaite_df(ses: Value, dfs: Value) -> Value:
+    """For a sum of independent estimates, given arrays of their errors and their own df."""
+    shares = (ses / ses.max()) ** 2
+    return shares.sum() ** 2 / (shares**2 / dfs).sum()
+
+
 def r_interval(r: Value, half_width_tanh: Value) -> tuple[Value, Value]:
     """Fisher's tanh(atanh r ± w), by the addition formula, which also holds at r = ±1."""
     w = half_width_tanh

@@ -62,5 +62,4 @@ def margin_of_average(weights: Any, ses: Any, dfs: Any, level: float) -> float |
     se = float(np.hypot.reduce(parts))
     if not 0 < se < np.inf:  # as where a group has only two pairs
         return None
-    df = 1 / ((parts / se) ** 4 / dfs).sum()  # Satterthwaite's
-    return float(t_critical(level, df)) * se
+    return float(t_critical(level, formulas.satterthwaite_df(parts, dfs))) * se

@@ -273,14 +273,24 @@ class GroupStatistics(Result):
         return found
 
     @cached_property
+    def lacks_key(self) -> NDArray[np.bool_]:
+        """Which groups have a missing key. They may mix any others, so no test compares them."""
+        return np.array([None in key for key in zip(*self.key_columns(), strict=True)], bool)
+
+    @cached_property
+    def _compared(self) -> Estimates:
+        b, left_out = self.estimates, np.where(self.lacks_key, np.nan, 1)
+        return b._replace(slope=b.slope * left_out, rms_ratio=b.rms_ratio * left_out)
+
+    @cached_property
     def comparison(self) -> EqualSlopes:
         """Tests that all the groups share one slope."""
-        return equal_slopes(self.estimates, self._errors, self._precisions[1])
+        return equal_slopes(self._compared, self._errors, self._precisions[1])
 
     @cached_property
     def shared_sd_line(self) -> SharedSdLine:
         """The SD lines' test statistics, their common slope's interval, and each pair's test."""
-        return shared_sd_line(self.estimates, self._errors, self.level)
+        return shared_sd_line(self._compared, self._errors, self.level)
 
     def _points(self, groups: Indices) -> dict[int, SummaryFields]:
         if self._rows is not None and len(groups):

@@ -20,6 +20,7 @@ from sdline.line.robust.words import (
     ASSUMED,
     NEIGHBOURS_ALIKE,
     differ,
+    p_values_differ,
     unless_independent,
     verdict_of,
 )
@@ -130,7 +131,13 @@ def _comparison(fits: GroupStatistics) -> Iterator[str]:
         _, claim, evidence = verdict
         said.append(f"{claim} ({evidence}); to see them, use {option('lines', 'sd')}.")
     if said:
-        yield " ".join(said)
+        yield " ".join((*said, *_unkeyed(fits)))
+
+
+def _unkeyed(fits: GroupStatistics) -> Iterator[str]:
+    if pairs := int(fits.estimates.n[fits.lacks_key].sum()):
+        counted, by = f"{pairs:,} pair{'s' * (pairs > 1)}", " or ".join(map(str, fits.by))
+        yield f"The comparison leaves out {counted} with no {by}."
 
 
 def _sd_line_verdict(fits: GroupStatistics) -> tuple[bool, str, str] | None:
@@ -164,9 +171,9 @@ def _sd_line_comparison(fits: GroupStatistics) -> Iterator[str]:
         )
         common = "If they shared one slope, it would be" if clear else "Their common slope is"
         common += f" {number(found.common_sd_line_slope)} ({interval})."
-    yield f"{claim} ({evidence}). {common}"
+    yield " ".join((f"{claim} ({evidence}).", common, *_unkeyed(fits)))
     compared = (shared.equal_sd_line_slopes_df or 0) + 1
-    if left := len(fits) - compared:
+    if left := int((~fits.lacks_key).sum()) - compared:
         yield f"The test leaves out {_groups(left)} with under 3 pairs or no scatter."
     if clear and compared > 2:
         yield _pairs(fits)
@@ -277,7 +284,7 @@ def _test_columns(fits: GroupStatistics) -> dict[str, list[str]]:
         if usual is not None and not cells[0]:
             both = usual if robust is None else robust, usual
             cells = [numbers.p_value(p).removeprefix("p ").removeprefix("= ") for p in both]
-            beside |= "textbook" in verdict_of(usual, robust, fits.level)[1]
+            beside |= p_values_differ(*both, fits.level)
         led.append(cells[0])
         textbook.append(cells[1])
     return {f"p (slope {sign} {number(value)})": led} | (
@@ -332,12 +339,22 @@ def _remarks(fits: GroupStatistics) -> list[str]:
     for reason in dict.fromkeys(reasons):
         groups = lineless[reasons == reason]
         remarks.append(f"Not fitted: {_who(fits, groups)}. {reason}")
+    if len(fits) <= MOST_ROWS and _only_first_rows_have_keys(fits):
+        remarks.append(
+            "Each name has one row, and the other rows have none. If a name also stands for the "
+            "rows below it, fill it down."
+        )
     if dropped := int(fits.columns["dropped"].sum()):
         pairs = (
             "pair with a missing value was" if dropped == 1 else "pairs with a missing value were"
         )
         remarks.append(f"{dropped:,} {pairs} left out.")
     return remarks
+
+
+def _only_first_rows_have_keys(fits: GroupStatistics) -> bool:
+    rows, unkeyed = fits.columns["n"] + fits.columns["dropped"], fits.lacks_key
+    return bool(0 < rows[~unkeyed].sum() == (~unkeyed).sum() < rows[unkeyed].sum())
 
 
 def _overall(fits: GroupStatistics) -> Document:

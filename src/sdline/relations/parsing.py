@@ -322,6 +322,14 @@ def _lone_b(letters: Mapping[str, str], spellings: Mapping[str, str]) -> Iterato
         )
 
 
+def not_paired(test: str) -> Assumption:
+    return Assumption(
+        "assumed",
+        f"If {test} comes from a paired test of the two means, give its t as paired_t=…",
+        f"Assuming that {test} tests the slope, and is not from a paired t test:",
+    )
+
+
 def _assumptions(spellings: Mapping[str, str]) -> Iterator[Assumption]:
     names = set(spellings.values())
 
@@ -333,12 +341,7 @@ def _assumptions(spellings: Mapping[str, str]) -> Iterator[Assumption]:
         ["paired_t", "slope_se"]
     )
     if two_samples and (has(["t"]) or (has(["p"]) and not has(["r", "slope", "line"]))):
-        test = "t" if "t" in names else "p"
-        yield Assumption(
-            "assumed",
-            f"If {test} comes from a paired test of the two means, give its t as paired_t=…",
-            f"Assuming that {test} tests the slope, and is not from a paired t test:",
-        )
+        yield not_paired("t" if "t" in names else "p")
     # As in "b = 0.53, SE = 0.07", a slope with no SD beside it leaves little doubt.
     doubtful = has([*spread_x, *spread_y, "rms_error"]) or not has(["slope", "line", "beta"])
     if _has_bare_se(spellings) and doubtful and not has(["t", "p", "slope_ci"]):

@@ -29,10 +29,14 @@ def differ(robust: Any, textbook: Any, wider: float = 1.25) -> bool:
 
 def verdict_of(textbook: float, robust: float | None, level: float) -> tuple[bool, str]:
     """Whether a test rejects, and its p: the robust one, with the textbook's where that differs."""
-    p, alpha = textbook if robust is None else robust, 1 - level
-    apart = max(p, textbook) > max(_NOTABLY_OTHER_P * min(p, textbook), 0.0001)
-    beside = apart or (p < alpha) != (textbook < alpha)
-    return p < alpha, numbers.p_value(p) + f"; textbook: {numbers.p_value(textbook)}" * beside
+    p = textbook if robust is None else robust
+    beside = f"; textbook: {numbers.p_value(textbook)}" * p_values_differ(p, textbook, level)
+    return p < 1 - level, numbers.p_value(p) + beside
+
+
+def p_values_differ(one: float, other: float, level: float) -> bool:
+    low, high = sorted((one, other))
+    return high > max(_NOTABLY_OTHER_P * low, 0.0001) or low < 1 - level <= high
 
 
 def unless_independent() -> str:

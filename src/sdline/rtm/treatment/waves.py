@@ -112,6 +112,5 @@ def _mean(
     values, ses, dfs = np.array([(each.value, each.se, each.df) for each in estimates]).T
     noise = math.sqrt(np.sum((weights * sampling) ** 2) + shared)
     bend = float(weights @ np.sqrt(np.maximum(ses**2 - sampling**2, 0)))
-    variances = (weights * ses) ** 2
-    df = 1 / np.sum((variances / variances.sum()) ** 2 / dfs)  # Satterthwaite's
+    df = formulas.satterthwaite_df(weights * ses, dfs)
     return Estimate(float(weights @ values), math.hypot(noise, bend), float(df)), noise, bend
