@@ -8,7 +8,7 @@ several ways that a bend affects differently.
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import NormalDist, fmean
+from statistics import fmean
 
 import numpy as np
 
@@ -35,8 +35,6 @@ _EXCEPTIONS = 0.1  # the share of the treated who may break a rule that still co
 _NEWTON_STEPS = 14
 _EXACT_FIT = 1e-6
 _COLLINEAR = 1e-12
-# For so many values `core.distributions` would load SciPy, which takes far longer than the answer.
-_normal_cdf = np.vectorize(NormalDist().cdf, otypes=[float])
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -57,6 +55,12 @@ def midranks(values: Floats) -> Floats:
     _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
     ranks: Floats = ((np.cumsum(counts) - counts / 2) / len(values))[places]
     return ranks
+
+
+def _normal_cdf(z: Floats) -> Floats:
+    """`core.distributions` would load SciPy for so many, which takes far longer than the answer."""
+    tails: Floats = np.fromiter(map(math.erfc, (z / -math.sqrt(2)).ravel().data), float, z.size)
+    return tails.reshape(z.shape) / 2
 
 
 def follows_a_rule(before: Floats, treated: Flags) -> bool:
