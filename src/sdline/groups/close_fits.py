@@ -1,5 +1,7 @@
 """The lines of groups that are close fits, from a second pass that sums their residuals."""
 
+import sys
+
 import numpy as np
 
 from sdline.core import formulas
@@ -40,7 +42,7 @@ def close_fits(rough: Moments, rows: Rows, groups: Indices, ddof: int) -> tuple[
 def _residual_moments(rows: Rows, groups: Indices, slopes: Floats, intercepts: Floats) -> Moments:
     size = len(groups)
     total = Moments(*np.zeros((len(Moments._fields), size))), np.zeros(size, np.int64)
-    for block, places in rows.of_groups(groups):
+    for block, places in rows.of_groups(groups, sys.maxsize):
         compiled = acceleration.for_groups(len(places))
         block = with_residuals(block, slopes, intercepts, places, compiled)
         part = reduce_groups(block, Codes(places, size), compiled)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from sdline.core.blocks import Block
 from sdline.core.columns import Column, Indices
 from sdline.core.moments import Interval, Moments
+from sdline.core.threads import one_ahead
 from sdline.line.sampling import SAMPLE_ROWS, Sample
 from sdline.line.summary import SummaryFields
 from sdline.sources.keys import Keys, encode, take_keys
@@ -85,20 +86,19 @@ class RowsInMemory:
             order, starts, of_runs = self._sorted
             run = int(of_runs.searchsorted(slots[0]))
             rows = order[slice(*starts[run : run + 2])]
-            yield self._numbered(rows, rows), np.zeros(len(rows), np.int64)
+            yield self._numbered(rows), np.zeros(len(rows), np.int64)
             return
         places, wanted = np.empty(self.codes.size, np.int64), np.zeros(self.codes.size, bool)
         places[slots], wanted[slots] = np.arange(len(groups)), True
         total = len(self.codes.values)
         size = max(batch_rows, _ROWS_PER_GROUP * len(self.first_rows))
+        slots_are_places = np.array_equal(slots, np.arange(len(slots)))
         for start in range(0, total, size):
             taken: Any = slice(start, min(start + size, total))
-            if len(groups) == len(self.first_rows):
-                rows = np.arange(start, taken.stop)
-            else:
-                rows = taken = start + self._rows_in(self.codes.take(taken), wanted)
-            if len(rows):
-                yield self._numbered(taken, rows), places[self.codes.take(taken).slots()]
+            if len(groups) < len(self.first_rows):
+                taken = start + self._rows_in(self.codes.take(taken), wanted)
+            if len(of_rows := self.codes.take(taken).slots()):
+                yield self._numbered(taken), of_rows if slots_are_places else places[of_rows]
 
     @cached_property
     def _sorted(self) -> tuple[Indices, Indices, Indices]:
@@ -106,9 +106,14 @@ class RowsInMemory:
         order, starts = runs(self.codes)
         return order, np.append(starts, len(order)), self.codes.take(order[starts]).slots()
 
-    def _numbered(self, taken: Any, rows: Indices) -> Block:
+    def _numbered(self, taken: slice | Indices) -> Block:
+        """A block without `rows` counts them from 0, which suits the first."""
         block = self.block.take(taken)
-        return block._replace(rows=rows) if block.rows is None else block
+        if isinstance(taken, slice):
+            if not taken.start:
+                return block
+            taken = np.arange(taken.start, taken.stop)
+        return block._replace(rows=taken) if block.rows is None else block
 
     def _rows_in(self, codes: Codes, wanted: NDArray[np.bool_]) -> Indices:
         if not self.compiled:
@@ -140,11 +145,20 @@ def by_group(rows: Rows, groups: Indices, *, as_points: bool = False) -> Iterato
 
     `as_points` keeps the rows' numbers, and gives rows in memory as one batch.
     """
-    for block, places in rows.of_groups(groups, sys.maxsize if as_points else _ROWS_IN_CACHE):
+
+    def in_order(block: Block, places: Indices) -> Sorted:
         order, starts = runs(Codes(places, len(groups)))
-        in_order = places[order[starts]].repeat(np.diff(starts, append=len(order)))
-        kept = block if as_points else block._replace(rows=None)
-        yield Sorted(kept.take(order), in_order, starts)
+        places = places[order[starts]].repeat(np.diff(starts, append=len(order)))
+        numbers = None
+        if as_points:
+            numbers = order if block.rows is None else block.rows[order]
+        return Sorted(block._replace(rows=None).take(order)._replace(rows=numbers), places, starts)
+
+    size = sys.maxsize if as_points else _ROWS_IN_CACHE
+    batches = starmap(in_order, rows.of_groups(groups, size))
+    # A file is read ahead already, and one batch would not repay a thread.
+    is_long = isinstance(rows, RowsInMemory) and len(rows.codes.values) > size
+    return one_ahead(batches) if is_long else batches
 
 
 class GroupPoints:
