@@ -125,7 +125,9 @@ def test_it_may_be_asked_for(options, n):
 def test_a_summary_that_the_arithmetic_does_not_settle_is_kept_with_a_note():
     of_more = with_summaries(stores(), {"All stores": "sum"}).query("store != 'S03'")
     of_two = with_summaries(stores(2), {"Company": "sum"})  # as revenue is of cost and profit
-    for table in (of_more, of_two):
+    midpoint = with_summaries(stores(2), {"Estimate": "mean"})  # as it is of its limits
+    beside_another = pd.concat([midpoint, stores(1).assign(store="Rain", sales=9e5, ads=9e3)])
+    for table in (of_more, of_two, midpoint, beside_another):
         line = sdline.fit("ads", "sales", data=file(table))
         assert line.n == len(table)
         assert "Kept 10 rows" in notes(line, "possible_total")

@@ -77,10 +77,12 @@ def summary_units(tables: Sequence[Floats]) -> tuple[Mask, Mask]:
         # A total would hide a mean, and a mean a total. The total is the largest unit.
         without_largest = table.copy()
         without_largest[np.nansum(abs(table), axis=1).argmax()] = np.nan
-        means = _means(table) | _means(without_largest)
+        of_all, of_the_rest = _means(table), _means(without_largest)
+        means = of_all | of_the_rest
         sums, maybe_sums = _sums(np.where(means[:, None], np.nan, table))
-        sure |= means | sums
-        doubtful |= maybe_sums
+        # Between two others lies an estimate within its limits, or a day's mean temperature.
+        sure |= sums | (of_all & (len(table) > 3)) | (of_the_rest & (len(table) > 4))
+        doubtful |= maybe_sums | means
     return sure, doubtful & ~sure
 
 
