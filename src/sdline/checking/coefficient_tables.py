@@ -8,6 +8,7 @@ from sdline.checking.readings import IN_ANY_MODEL, RESAMPLED
 from sdline.checking.table_notes import EXEMPTIONS, RATIO, RATIO_HEADING, legend
 from sdline.core.errors import SdlineError
 from sdline.core.typed import PLAIN_SIGNS
+from sdline.relations.conflicts import listed
 from sdline.relations.printouts import read_printout
 from sdline.relations.sentences import without_typography
 from sdline.relations.spellings import column_name
@@ -38,9 +39,14 @@ _LATEX = r"\\multicolumn{\d+}{.*?}|\\\\(?:\[.*?])?|\\[a-z]+|[${}^\\]"
 _OVER_B_AND_SE = re.compile(r"(?i)unstandardi[sz]ed coef\w*(?:\t(?=\t))?")
 _CONSTANT = re.compile(r"(?i)\W*(?:\d )?\(?(?:intercept|const(?:ant)?|_cons)\b")
 _OF_THE_MODEL = re.compile(
-    r"(?i)\W*(?:notes?\b|signif|observations|(?:adj\w*\.? ?|Δ ?|total )?(?:R[²^2-]|[FN]\W*\d))"
-    r"|.*(?:[=:]\s+-?[\d.]+[,;. ]|\bp ?< ?0?\.\d+[,;.]|\bF ?\(\d)"
+    r"(?i)\W*(?:notes?\b(?-i:(?! [a-z]))|signif\w*(?:[.:]| at\b| level| code)|observations"
+    r"|N\W*\d++(?!\.\d)|(?:adj\w*\.? ?|Δ ?|total )?(?:R(?:[²^2]|-sq)|F\W*\d))"
 )
+_OTHER_TEST = re.compile(r"(?i)χ|\bchi[- ]?(?:2|²|sq)|\bvariance\b")
+_NOTE = re.compile(
+    r"(?i)\W*(?:notes?\b|signif)|.*(?:[=:]\s+-?[\d.]+[,;. ]|\bp ?< ?0?\.\d+[,;.]|\bF ?\(\d)"
+)
+_CELL = re.compile(r"[(\[] ?-?\d*\.\d+ ?[)\]]|\d\*+ *$")
 _ONE_N = re.compile(r"(?im)(?:\bN ?=|^observations) ?((?>\d[\d,]*\d))\b(?! ?(?:-|to)| +\d)")
 _FEWER_DF = re.compile(r"(?i)cluster|multi-?level|mixed|satterthwaite|kenward|imput")
 
@@ -64,7 +70,7 @@ def is_table(text: str) -> bool:
     table = coefficient_table(lines, [])
     if table and (table.predictors > 1 or re.search(r"β|\d\** ?[(\[][-−–]?[\d.]+", text)):
         return True
-    if len(re.findall(r"(?m)^\s*\(-?\d*\.\d+\)", text)) > 1:  # SEs on lines of their own
+    if len(re.findall(r"(?m)^[ \t|&$]*[(\[] ?-?\d*\.\d+[)\],;]", text)) > 1:  # below estimates
         return True
     try:
         if "LinReg" in text or read_printout(text):
@@ -122,7 +128,7 @@ def _cells(line: str) -> list[str]:
     """Without Markdown's or LaTeX's markup. A line that is parted by spaces is one cell."""
     line = line.replace(r"\beta", "β").replace("∗", "*")
     line = re.sub(r"Pr?\(?> ?\|[tz]\|\)?", "p", re.sub(_LATEX, "", line))
-    line = re.sub(r"(?<![\w*])([*_]{1,2})(\w[^*_|\t]*|-?[.\d]+)\1(?![\w*])", r"\2", line)
+    line = re.sub(r"(?<![\w*)])([*_]{1,2})(\w[^*_|\t]*|-?[.\d]+)\1(?![\w*])", r"\2", line)
     line = line.strip().strip("|") if line.lstrip().startswith("|") else line
     return [" ".join(cell.split()) for cell in re.split(r"\t|\|| & |^ *& ", line)]
 
@@ -162,24 +168,42 @@ def _flattened(numbered: list[Row], at: int) -> CoefficientTable:
         if not title and not is_spaced and columns[left] == ["low", "high"]:
             columns[left : left + 2] = ["low"], ["high"]
     names = [name for column in columns for name in column]
-    prose = []
+    prose: dict[int, str] = {}
     body: dict[int, tuple[str, dict[str, str] | None]] = {}
     for place, row in enumerate(rows):
         text = " ".join(row).translate(PLAIN_SIGNS)
         if place > at and re.search(r"\d", text[1:]) and not _OF_THE_MODEL.match(f"{text} "):
             label, values = _spaced(text, names) if is_spaced else _delimited(row, columns)
-            if values or (values is None and len(re.findall(r"[.,]\d", text)) > 1):
+            is_numbers = values and not re.search(r"[=:]|\bp ?<", text[max(len(label) - 1, 0) :])
+            is_misfit = values is None and len(re.findall(r"[.,]\d", text)) > 1
+            if is_numbers or ((values or is_misfit) and not _NOTE.match(f"{text} ")):
                 body[place] = label, values
                 continue
-        prose += [text] * (place != at)
-    notes = "\n".join(prose)
+        if place != at:
+            prose[place] = text
+    notes = "\n".join(prose.values())
     coefficients = [rows[place] for place, (_, values) in body.items() if values]
     skipped = [] if is_spaced else _unread(rows[at], columns, coefficients)
+    passed_over = [
+        numbered[place][0]
+        for place, text in prose.items()
+        if place > at and not _OF_THE_MODEL.match(text)
+        if _CELL.search(text) or (place < max(body, default=0) and re.search(r"\.\d", text))
+    ]
+    if passed_over:
+        skipped.append(f"row{'s' * (len(passed_over) > 1)} {listed(passed_over)}")
     levels = legend(notes)
-    if not levels and "p" not in names and any(map(_stars, coefficients)):
-        skipped.append("the stars, which no note such as *p < .05 explains")
+    marks = {place: _marks(rows[place], label, columns) for place, (label, v) in body.items() if v}
+    stars = {"*" * count: level for count, level in levels.items()}
+    if "p" in names and any(marks.values()):
+        skipped.append("the stars, since p has a column")
+    elif unexplained := sorted({*marks.values()} - {"", *stars}):
+        which = f"marks {listed(unexplained)}" if levels else "stars"
+        skipped.append(f"the {which}, which no note such as *p < .05 explains")
     names += ["p"] * ("p" not in names and bool(levels))
-    if re.search(RATIO, notes, re.I) and not re.search(RATIO_HEADING, header, re.I):
+    has_negative = any(v and v.get("b", v.get("β", "")).startswith("-") for _, v in body.values())
+    ratio = RATIO if has_negative else RATIO_HEADING  # HR may be a heart rate
+    if re.search(ratio, notes, re.I) and not re.search(RATIO_HEADING, header, re.I):
         raise SdlineError(
             "The estimates seem to be ratios, such as odds ratios, which are tested on a log "
             "scale. Give their logarithms, without the words about ratios."
@@ -194,8 +218,10 @@ def _flattened(numbered: list[Row], at: int) -> CoefficientTable:
         if values and re.search(rf"{RESAMPLED}|^indirect\b", label, re.I):
             values = values | {"low": "", "high": ""}
             skipped += [f"the interval of {label}"] * ("low" in names)
-        if values and (stars := _stars(rows[place])) in levels:
-            values.setdefault("p", f"<{levels[stars]}")
+        if values and marks[place] in stars and _OTHER_TEST.search(label):
+            skipped.append(f"the stars of {label}")
+        elif values and marks[place] in stars:
+            values.setdefault("p", f"<{stars[marks[place]]}")
         if values and "t" in values and re.search(r"(?i)absolute (?:value|[tz]\b)", notes):
             sign = "-" * values.get("b", values.get("β", "")).startswith("-")
             values["t"] = sign + values["t"].lstrip("-")
@@ -225,8 +251,13 @@ def _unread(titles: list[str], columns: list[list[str]], rows: list[list[str]]) 
     ]
 
 
-def _stars(row: list[str]) -> int:
-    return max(map(len, re.findall(r"(?<=[\d)\]]) ?(\*+)", " ".join(row))), default=0)
+def _marks(row: list[str], label: str, columns: list[list[str]]) -> str:
+    """The estimate's stars, and not those in a name such as x1*x2 or in a column such as ΔR²."""
+    own = row[0][len(label) :]
+    if len(row) > 1:
+        cells = zip(row, columns, strict=False)
+        own = " ".join(text for text, names in cells if names or not re.search(r"\w", text))
+    return max(re.findall(r"(?<=[\d)\]]) *(\*+|[†‡]|\+(?!\S))", own), key=len, default="")
 
 
 def _numbers(text: str) -> list[re.Match[str]]:

@@ -22,6 +22,7 @@ from sdline.views.result import Result
 
 UNREADABLE, NOT_TESTED = "unreadable", "not tested"
 _SHOWN = ("r", "slope", "p")
+_R_SQUARED = re.compile(r"(?i)R ?(?:²|\^?2|-sq\w*)[^\d\n]{0,20}(?:\d*\.\d|\d+ ?%)")
 _SAID_ONCE = (ANY_TEST, ONE_PREDICTOR, BETA_AS_SLOPE, AS_RATIO)
 
 
@@ -202,6 +203,8 @@ def check_file(
     carried = [column for column in table.columns if column not in table.quantities]
     if printed and not overall and re.search(r"\b(?:R[²^2]|R-sq|F\b).*\d", printed.prose):
         carried.append("R² and F, which need a single F(k, df)")
+    elif printed and overall and len(_R_SQUARED.findall(printed.prose)) > overall.squares:
+        carried.append("R², which needs the form R² = .51 and the model's ordinary F")
     findings: tuple[Finding, ...] = table.findings
     if printed and not {"n", "df"} & {*defaults, *table.quantities.values()}:
         findings += (Finding("no_n", "Without df or a usable n, a p that is too large may pass."),)

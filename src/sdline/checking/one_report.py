@@ -43,6 +43,9 @@ from sdline.views.result import Result
 REPORT_TITLE = "Do these numbers agree?"
 _ALPHA = 0.05
 _DF = Given("df", "≥10", Fraction(10), Fraction(0), (12, INF))
+_PART_OF_PRINTOUT = Finding(
+    "left_out", "Adjusted R², the p of F, and the intercept's t, p and interval are not checked."
+)
 _SMALLEST, _LARGEST = 1e-50, 1e50  # which leaves room for products of givens
 _REPORTED = tuple(name for name, q in QUANTITIES.items() if not (q.helper or name in SETTINGS))
 _PASTED = re.compile(r"\s[=<>≤≥]|[,;] ?[^\W\d]")
@@ -142,7 +145,12 @@ def check(report: Pairs | None = None, /, **givens: Any) -> Check:
     >>> check(r="0.85", sd_x="4.0", sd_y="2.5", slope="0.63").conflicts[0].givens
     ('sd_x', 'sd_y', 'r', 'slope')
     """
-    items, _ = without_printouts([*items_of(report or ()), *givens.items()], bounds=True)
+    items, printout = without_printouts([*items_of(report or ()), *givens.items()], bounds=True)
+    result = _check_items(items)
+    return replace(result, findings=(*result.findings, _PART_OF_PRINTOUT)) if printout else result
+
+
+def _check_items(items: list[str | tuple[str, Any]]) -> Check:
     text = " ".join(item for item in items if isinstance(item, str))
     refuse_long(text)
     overall = overall_test(text)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from sdline.checking.conflicts import DiagnosedConflict
+from sdline.checking.table_notes import legend
 from sdline.checking.wording import span
 from sdline.core import distributions
 from sdline.core.errors import SdlineError
@@ -19,6 +20,7 @@ _F = re.compile(
     rf"(?:[,;]? ?\(?p(?:-value)?:? ?(?P<p>(?:[=<>≤≥] ?)?{_NUMBER}))?",
     re.I,
 )
+_STARRED_F = rf"\bF ?\(\d+, ?\d+\) ?= ?{_NUMBER}"
 _R_SQUARED = re.compile(
     r"(?P<before>adj(?:usted|\.)? ?|[Δ∆] ?|\b)R ?(?:²|\^?2|-squared)(?P<after>[ _]?adj\w*| change)?"
     rf" ?[=:] ?(?P<value>{_NUMBER}%?)",
@@ -46,6 +48,8 @@ class OverallTest:
     ranges: dict[str, Interval]
     """What F allows."""
     conflicts: tuple[DiagnosedConflict, ...]
+    squares: int
+    """How many values of R², plain or adjusted, were held to F."""
     rest: str | None
     """The text without these numbers.
 
@@ -55,6 +59,8 @@ class OverallTest:
 
 def overall_test(text: str) -> OverallTest | None:
     """None unless the text holds just one F with both its degrees of freedom."""
+    for count, level in legend(text).items():
+        text = re.sub(rf"({_STARRED_F})\*{{{count}}}(?!\*|,? ?p ?=)", rf"\1, p < {level}", text)
     text = " ".join(without_typography(text).replace("*", "").translate(PLAIN_SIGNS).split())
     for printed, plain in _AS_PRINTED:
         text = re.sub(printed, plain, text)
@@ -96,4 +102,5 @@ def overall_test(text: str) -> OverallTest | None:
     if k == 1:  # t and F are then one test, and a sentence about a regression may give p for both
         two_ps = squares and test["p"] and len(re.findall(r"(?i)\bp ?[=<>≤≥]", text)) == 2
         rest = _F.sub(r"F(1, \g<df>) = \g<f>", text) if two_ps else text if adjusted else None
-    return OverallTest(k, df, tuple(givens), ranges, tuple(conflicts), rest)
+    held = sum(name == "r_squared" for name, *_ in claims)
+    return OverallTest(k, df, tuple(givens), ranges, tuple(conflicts), held, rest)

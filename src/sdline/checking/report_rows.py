@@ -136,7 +136,8 @@ def _header(rows: list[Record], stated: int | None) -> Record:
         raise SdlineError(
             "No column is named as a quantity. Each number needs a column, headed b, SE, t, p, r, "
             "n or the like. For numbers in brackets, add a note such as 'Standard errors in "
-            f"parentheses'. For a table of correlations, {way}."
+            "parentheses' that names one kind, SE or t, and leave out any other kind. For a table "
+            f"of correlations, {way}."
         )
     return top
 

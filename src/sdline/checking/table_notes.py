@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from sdline.checking.readings import RESAMPLED
 
-RATIO = r"(?<!log[- ])(?:odds|hazard|risk|rate) ratio|exponentiated"
-RATIO_HEADING = rf"{RATIO}|(?-i:\b(?:a?OR|a?HR|I?RR)\b)|exp ?\("
+RATIO = r"(?<!log[- ])(?:odds|hazard|risk|rate)[- ]ratio|relative risk|exponentiated"
+RATIO_HEADING = rf"{RATIO}|(?-i:\b(?:a?OR|a?HR|I?RR|RRR)s?\b)|exp ?\("
 ONE_SIDED = r"\b(?:one|1)[- ]?(?:tail|side)"
 
 
@@ -45,7 +45,12 @@ _LISTED_LEGEND = re.compile(
 )
 _IN_BRACKETS = re.compile(
     r"(?i)\b(?:(?P<SE>st(?:andar)?d\.? err\w+|s\.?e\.?s?(?!\w))"
-    r"|(?P<t>[tz][- ]?(?:stat|value|ratio))|(?P<other>deviations?|p[- ]?values?|intervals?))"
+    r"|(?P<t>[tz][- ]?(?:stat|value|ratio))"
+    r"|(?P<other>deviation|p[- ]?values?\b(?! ?[<≤:])|interval|CIs?\b|wald))"
+)
+_SOURCE_OF_T = re.compile(
+    r"(?i)\b[tz][- ]?(?:stat|value|ratio).*\b(?:based on|from|using|(?:comput|calculat)ed with)\b"
+    r"(?:(?!\b(?:and|with)\b)[^,])*?\b(?:st\w+\.? err|s\.?e\.?s?\b)"
 )
 
 
@@ -76,8 +81,12 @@ def in_brackets(prose: str) -> str | None:
     """
     if re.search(r"(?i)descriptive|summary stat|\bmeans\b(?! p)", prose):
         return None  # its stars compare groups, and not an estimate with 0
-    sentences = re.split(r"[;\n]|(?<=[a-z]{4})\. ", prose)
+    unwrapped = re.sub(r"(?<=[a-z,]) *\n|\n(?= *[a-z])", " ", prose)
+    sentences = re.split(r"[;\n]|(?<=[a-z]{4})\. ", unwrapped)
     telling = (each for each in sentences if re.search(r"(?i)parenthes|bracket|\bb/(se|t)\b", each))
-    named = {first.lastgroup for first in map(_IN_BRACKETS.search, telling) if first}
+    named: set[str | None] = set()
+    for sentence in telling:
+        kinds = [each.lastgroup for each in _IN_BRACKETS.finditer(sentence)]
+        named |= {"t"} if kinds == ["t", "SE"] and _SOURCE_OF_T.search(sentence) else {*kinds}
     named |= {"t"} if re.search(r"\bb/t\b", prose) else set()
     return named.pop() if named in ({"SE"}, {"t"}) else None
