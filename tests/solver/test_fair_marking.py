@@ -216,6 +216,33 @@ def test_a_bare_number_that_may_be_for_several_results_is_refused(givens):
         solve(givens, answer="0.875")
 
 
+@pytest.mark.parametrize(
+    ("givens", "right_for_another"),
+    [
+        (["y=2+3x", "x=4", "change_x=5"], 3 * 5),
+        (TORTOISES | {"z_x": 2}, 0.85 * 2),
+        (TORTOISES | {"percentile_x": 90}, round(9 + 2.5 * 0.85 * QUANTILE(0.9), 1)),
+    ],
+)
+def test_a_bare_number_for_a_later_result_is_not_called_wrong(givens, right_for_another):
+    with pytest.raises(SdlineError, match="its name"):
+        solve(givens, answer=str(right_for_another))
+
+
+@pytest.mark.parametrize(
+    "answer", [["99", "11.125"], "r=0.5, r=0.85", ["reject", "do not reject"], ["b=9", "y=1+2x"]]
+)
+def test_of_two_different_answers_neither_is_passed_over(answer):
+    with pytest.raises(SdlineError, match="answered twice"):
+        solve(TORTOISES, n=20, x=34, answer=answer)
+
+
+def test_an_answer_may_be_repeated_with_fewer_digits():
+    slope = 0.85 * 2.5 / 4
+    marks = solve(TORTOISES, answer=[f"b={slope}", f"y = -6.94 + {slope:.3f}x"]).marks
+    assert [mark.correct for mark in marks] == [True, True]
+
+
 if __name__ == "__main__":
     import sys
 

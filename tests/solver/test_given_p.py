@@ -74,3 +74,48 @@ def test_a_one_sided_bound_is_not_sent_to_check():
     assert check("n=25 r=0.376 p<0.05").conflicts
     with pytest.raises(SdlineError, match="leave it out for the test to find"):
         solve("n=25 r=0.376 p<0.05", tail="greater")
+
+
+@pytest.mark.parametrize(
+    ("n", "r", "tail", "alpha"),
+    [
+        (20, 0.4448, "both", 0.05),
+        (20, -0.4448, "both", 0.05),
+        (72, 0.234, "both", 0.05),
+        (5, 0.8759, "both", 0.05),
+        (14, -0.4552, "less", 0.05),
+        (25, 0.4645, "greater", 0.01),
+    ],
+)
+def test_rounding_r_does_not_overturn_the_conclusion_of_a_given_p(n, r, tail, alpha):
+    def p_at(r):
+        return 2 * p_of(abs(r), n, "greater") if tail == "both" else p_of(r, n, tail)
+
+    is_rejected = p_at(r) < alpha
+    assert is_rejected != (p_at(round(r, 2)) < alpha)
+    answer = "reject" if is_rejected else "do not reject"
+    s = solve(n=n, r=f"{r:.2f}", p=f"{p_at(r):.4f}", tail=tail, alpha=alpha, answer=answer)
+    assert s.marks[0].correct
+    assert s.r == pytest.approx(r, abs=0.001)
+
+
+def test_a_p_that_is_called_two_tailed_is_halved():
+    s = solve("n = 20, b = 2, p = .08 (two-tailed)", tail="greater")
+    assert (s.t, s.p_one_sided) == pytest.approx((stats.t.isf(0.04, 18), 0.04))
+
+
+@pytest.mark.parametrize("given", ["t=1.82", "F=3.3"])
+def test_a_statistic_beside_another_slope_is_said_to_test_zero(given):
+    assert "tests a slope of 0" in assumed(solve(f"b=1.31 {given} n=16 H1: β > 1"))
+
+
+def test_t_and_p_may_both_be_rounded():
+    t = -2.306
+    s = solve(n=26, t=f"{t:.2f}", p=f"{stats.t.sf(t, 24):.2f}", tail="greater")
+    assert not s.conflicts
+
+
+@pytest.mark.parametrize("more", ["t=0.02", "p=0.98", "p=0.49 H1: ρ > 0"])
+def test_an_r_that_is_rounded_to_zero_fixes_no_residual_sd(more):
+    s = solve(f"n=98 r=0.00 {more}")
+    assert (s.conflicts, s.residual_sd) == ((), None)

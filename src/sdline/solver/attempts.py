@@ -48,6 +48,7 @@ _FILLERS = re.compile(
     r"(?i)\b(?:so|and|then|hence|therefore|when|where|if|at|for|gives|is|the|my|answer|value|of|"
     r"predicted|prediction|estimated?|expected)\b"
 )
+_NEAR = 0.05
 _USUAL_LETTERS = {"a": "factor", "A": "factor", "b": "base", "n": "power", "k": "rate"}
 
 
@@ -75,6 +76,16 @@ def read_attempts(
     A bare number is for what is `asked`, or else for what leads the `unmarked` solution.
     """
     attempts: dict[str, Attempt] = {}
+
+    def add(name: str, attempt: Attempt) -> None:
+        first = attempts.setdefault(name, attempt)
+        gap = abs(first.typed.exact - attempt.typed.exact)
+        is_alike = first.is_logged == attempt.is_logged or not any(map(transformed.scale_of, names))
+        if is_alike and gap > max(first.typed.half_unit, attempt.typed.half_unit):
+            message = f"{name} is answered twice, as {first.typed.text} and {attempt.typed.text}."
+            raise SdlineError(f"{message} Keep one.", about="answer")
+        attempts[name] = attempt
+
     names = labels.name_x, labels.name_y
     curve, items = transformed.to_constants(*names), []
     for item in items_of(answer):
@@ -82,7 +93,7 @@ def read_attempts(
         typed_text, text = text, _ASIDES.sub("", text.replace("≈", "="))
         rest, model = transformed.without_model(text)
         if _CONCLUSION.search(text):
-            attempts["test"] = _conclusion(typed_text)
+            add("test", _conclusion(typed_text))
         elif without_hypotheses([text])[1]:
             raise SdlineError("Hypotheses are not marked. Put H1 among the givens.", about="answer")
         elif model:
@@ -95,17 +106,16 @@ def read_attempts(
                 form = f"{y} = a × {x}^n" if "power" in curve else f"{y} = a × b^{x}"
                 raise SdlineError(f"This line's curve has the form {form}.", about="answer")
             for part, value in constants.items():
-                attempts[COEFFICIENTS[part]] = Attempt(
-                    typed_number(part, value), False, part, question.model.get(part, "")
-                )
+                symbol = question.model.get(part, "")
+                add(COEFFICIENTS[part], Attempt(typed_number(part, value), False, part, symbol))
         else:
             text = without_thousands_commas(text)
             text = re.sub("(^|=) ?±", r"\1", transformed.as_one_word(text))
             if re.search("(?:log10|ln)_", text) and not any(map(transformed.scale_of, names)):
                 raise SdlineError(_NEEDS_MODEL, about="answer")
             if isinstance(item, str) and "=" not in text and text.strip():
-                meant = asked or _leading(unmarked())
-                if len(meant) != 1 or not re.match(r"\W*\d", text):
+                meant = (asked or _leading(unmarked(), text)) if re.match(r"\W*\d", text) else ()
+                if len(meant) != 1:
                     raise SdlineError(_NEEDS_NAME, about="answer")
                 item = (min(meant), text)
             items.append(text if isinstance(item, str) else (item[0], text) if text else item)
@@ -131,29 +141,41 @@ def read_attempts(
             _refuse_other_scale(str(value), question, names)
             which = asked if name == "line" else [name]
             line = _coefficients(question.in_known_names(str(value), names), *names, which)
-            attempts |= {each: Attempt(typed, True) for each, typed in line.items()}
+            for each, typed in line.items():
+                add(each, Attempt(typed, True))
         elif name in (*INTERVALS, *TOPICS, "ci"):
-            parts = (
-                "reject or do not reject, p=… or critical_r=…" if name == "test" else "its parts"
-            )
             raise SdlineError(
-                f"An answer is one number, and {name} is not. Answer with {parts}.", about=name
+                "Answer a test with reject or do not reject, p=… or critical_r=…"
+                if name == "test"
+                else f"{name} is not marked. To see it, find it with no answer.",
+                about=name,
             )
         else:
             is_plain = spelling in (*letters, *map(transformed.inner, names))
             is_of_line = spelling in (*names, "slope", "intercept", "gradient")
             is_logged = False if is_plain else is_of_line or None
             typed, units = typed_with_unit(name, value)
-            attempts[name] = Attempt(typed, is_logged, part, spelling * bool(part), units)
+            add(name, Attempt(typed, is_logged, part, spelling * bool(part), units))
     return attempts
 
 
-def _leading(s: Solution) -> Collection[str]:
-    """A prediction or a share leads, unless x and y together leave the residual as likely."""
+def _leading(s: Solution, text: str) -> Collection[str]:
+    """A prediction or a share leads, unless the number is as likely for another result."""
     if "solved_line" in s.asked:
         return ["predicted_x" if "y" in s.givens else "predicted_y"]
-    leads = s.asked and is_of_one_case(s.asked[0]) and not {"x", "y"} <= {*s.givens}
-    return s.asked[:1] if leads else s.asked
+    if len(s.asked) < 2 or not is_of_one_case(s.asked[0]) or {"x", "y"} <= {*s.givens}:
+        return s.asked
+    typed, _ = typed_with_unit(s.asked[0], text)
+    near = [
+        name
+        for name in s.asked
+        if isinstance(value := s.values.get(name), float)
+        if abs(value - typed.value) <= max(float(typed.half_unit), _NEAR * abs(value))
+    ]
+    if s.asked[0] in near:
+        return s.asked[:1]
+    has_other = near or any(name == "test" or name.startswith("by_") for name in s.asked)
+    return s.asked if has_other else s.asked[:1]
 
 
 def _conclusion(text: str) -> Attempt:

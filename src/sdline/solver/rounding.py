@@ -58,6 +58,7 @@ def reaches(found: Derivation, given: Premise) -> bool:
     """Whether the givens of `found`, each within its margin, can agree with one more."""
     low, high = _spans(found, [given.name])[given.name]
     slack = min(float(given.half_unit), SMALL_GAP * abs(float(given.value)) or math.inf)
+    slack = max(slack, float(given.margin_as_result))
     return low - slack <= given.value <= high + slack
 
 
@@ -180,11 +181,12 @@ def without_a_repeat(found: Derivation) -> Derivation | None:
     choices = []
     for given in found.replaceable(name for fault in found.faults for name in fault.names):
         leaner = _without(found, given)
-        if leaner.values.keys() >= found.values.keys():
+        if given.name in leaner.values:
             if _rounds_to(given, leaner.values[given.name]):
                 return leaner
             gap = max(relative_gap(given.value, leaner.values[given.name]), SMALL_GAP)
-            if gap == SMALL_GAP or reaches(leaner, given):
+            is_whole = leaner.values.keys() >= found.values.keys()  # a rounded 0 implies too much
+            if gap == SMALL_GAP or (is_whole and reaches(leaner, given)):
                 choices.append(((gap, not given.half_unit), leaner))
     return min(choices, key=lambda choice: choice[0])[1] if choices else None
 

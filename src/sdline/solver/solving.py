@@ -33,6 +33,7 @@ from sdline.relations.style import Style
 from sdline.relations.working import Labels, swapped
 from sdline.solver import asking, transformed
 from sdline.solver.answering import solution_of
+from sdline.solver.cases import Case
 from sdline.solver.conflicts import Clash
 from sdline.solver.editing import NO_CHANGES, Changes
 from sdline.solver.premises import line_roles, premises_of, with_premises, with_r_from_z_scores
@@ -86,11 +87,15 @@ _TWO_SIDED_P = Assumption(
     "As a one-sided p, it would contradict them.",
     "Assuming that p is two-sided, as the other givens need:",
 )
-_P_OF_ZERO_SLOPE = Assumption(
-    "assumed",
-    "If p is that of this test, leave it out.",
-    "Assuming that p is two-sided, and tests a slope of 0, as software's does:",
-)
+_TESTS_ZERO_SLOPE = {
+    name: Assumption(
+        "assumed",
+        f"If {symbol} is that of this test, leave it out.",
+        f"Assuming that {symbol} {sides}tests a slope of 0, as software's does:",
+    )
+    for name, symbol, sides in (("t", "t", ""), ("f", "F", ""), ("p", "p", "is two-sided, and "))
+}
+_SAYS_TWO_SIDED = re.compile(r"(?i)\b(?:two|2)[- ](?:tail|sided)")
 _P_OF_RANKS = Finding(
     "left_out", "The given p is left out: that of a rank correlation is worked out from it and n."
 )
@@ -205,6 +210,7 @@ def solve(
         route=route_named(route) if route else None,
         all=bool(all),
         leading_to=[name for each in further.given for name in _LEADING_TO.get(each, ())],
+        p_is_two_sided=bool(_SAYS_TWO_SIDED.search(" ".join(map(str, items)))),
     )
     if answer:
         from sdline.solver.attempts import read_attempts
@@ -406,8 +412,11 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
     premises, alpha = significance_level(premises_of(parsed), request.tail)
     problem = Problem(premises, request.find, findings, summarised=request.all)
     typed = _add_points_and_ranks(problem, question.sample, request.differences)
-    if "p" in typed and not ("p" in question.as_printed or request.p_is_two_sided):
-        _take_p_as_that_of(_test(request, typed, None), problem)
+    own = {*typed} - {*question.as_printed}
+    if request.null_slope:
+        problem.findings += [note for name, note in _TESTS_ZERO_SLOPE.items() if name in own]
+    elif "p" in own:
+        _take_p_as_that_of(_test(request, typed, None), problem, request.p_is_two_sided)
     rounded = (given for given in (*premises, *problem.givens) if given.half_unit)
     problem.rounded = {"pool", *(source.name for given in rounded for source in given.sources)}
     stated = tuple(given.name for given in problem.givens)
@@ -426,6 +435,7 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
         other = _solved(assumed, labels, replace(request, p_is_two_sided=True))
         if not other.conflicts:
             return other
+    cases = _keeping_conclusion(problem, cases, test, alpha)
     if route := _route(request, typed):
         cases = [replace(case, found=rerouted(case.found, route)) for case in cases]
         if sample is not None and ROUTES[route].r_from_z_scores and not problem.clashes:
@@ -484,19 +494,34 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
     return replace(s, marks=tuple(replace(each, message=s.said(each.message)) for each in marks))
 
 
-def _take_p_as_that_of(test: Test, problem: Problem) -> None:
+def _take_p_as_that_of(test: Test, problem: Problem, is_two_sided: bool) -> None:
     """A typed p is that of the question's test, but the table holds only r's two-sided p."""
     names = [given.name for given in problem.givens]
     at = names.index("p")
     if test.of == "spearman":
         del problem.givens[at]
         problem.findings.append(_P_OF_RANKS)
-    elif test.null_slope:
-        problem.findings.append(_P_OF_ZERO_SLOPE)
-    elif test.tail != "both":
+    elif test.tail != "both" and not is_two_sided:
         problem.givens[at : at + 1] = from_one_sided(problem.givens[at], test)
         if "p" not in general_routes(frozenset(names) - {"p"}, None):  # nothing else tests it
             problem.findings.append(_ONE_SIDED_P)
+
+
+def _keeping_conclusion(
+    problem: Problem, cases: list[Case], test: Test, alpha: Premise | None
+) -> list[Case]:
+    """A given p is kept where one from rounded givens would fall on the other side of alpha."""
+    values = cases[0].found.values
+    limit = test.two_sided(alpha.value if alpha else 1 - values["level"])
+    p = next((given for given in problem.givens if given.name == "p"), None)
+    if p is None or (p.value - limit) * (values.get("p", limit) - limit) >= 0:
+        return cases
+    givens = [replace(given, firm=True) if given is p else given for given in problem.givens]
+    if len(cases) == 1 and "sign_r" in values:  # with it, p fixes the r or t that it replaces
+        givens.append(Premise("sign_r", values["sign_r"], firm=True))
+    other = replace(problem, givens=givens, clashes=[])
+    kept = other.cases()
+    return cases if other.clashes else kept
 
 
 def _add_points_and_ranks(
