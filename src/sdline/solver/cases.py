@@ -58,7 +58,12 @@ def cases_of(
     excess: float = _SLIGHT_EXCESS,
 ) -> list[Case]:
     """Raises `Clash` if there are none. An r that is past ±1 by `excess` or less is taken as ±1."""
-    case = _reconciled(derive(givens, band, roots), excess)
+    found = derive(givens, band, roots)
+    if zeros := rounding.inexact_zeros(found):
+        rest = {name: given for name, given in givens.items() if given not in zeros}
+        cases = cases_of(rest, band, roots, numerically=numerically, excess=excess)
+        return _near_zero(cases, zeros)
+    case = _reconciled(found, excess)
     found = case.found
     if case.too_rounded:
         return [case]
@@ -114,6 +119,15 @@ def cases_of(
     ]
 
 
+def _near_zero(cases: list[Case], zeros: list[Premise]) -> list[Case]:
+    """Those cases in which the givens that were rounded to 0 can be so small."""
+    clashes = [rounding.clash_with_zeros(case.found, zeros) for case in cases]
+    kept = [case for case, clash in zip(cases, clashes, strict=True) if clash is None]
+    if not kept:
+        raise next(filter(None, clashes))
+    return kept if len(kept) > 1 else [replace(kept[0], choices=())]
+
+
 def _reconciled(found: Derivation, excess: float) -> Case:
     """With what rounding explains tidied away: repeated givens, a broken n, an r just past 1."""
     rounding.refuse_wide_gaps(found)
@@ -131,7 +145,7 @@ def _reconciled(found: Derivation, excess: float) -> Case:
         elif impossible := [fault for fault in found.faults if fault.held is None]:
             found = _at_bound(found, impossible[0], excess, findings)
         elif wide := [f for f in found.faults if not rounding.within_rounding(found, f)]:
-            raise clash_of(found, wide[0])
+            raise rounding.wide_gap(found, wide[0])
         else:
             break
     return Case(found, tuple(findings))

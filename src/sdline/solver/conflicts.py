@@ -67,15 +67,15 @@ def _why(found: Derivation, fault: Fault) -> str:
         said = "not" if name in found.givens else "and also"
         one, other = quoted_apart(value, held), quoted_apart(held, value)
         is_doubled = name == "p" and "p_one_sided" in found.givens
-        return f"{'the two-sided ' * is_doubled}{_called(name)} would be {one}, {said} {other}"
+        return f"{'the two-sided ' * is_doubled}{called(name)} would be {one}, {said} {other}"
     bound = nearest_possible(name, value)
     shown = quoted(value) if bound is None else quoted_apart(value, bound)
     if negative and name in ("sd_x", "sd_y") and "r" in form.inputs and not form.two_valued:
         return f"{name} would be {shown}, because a slope must have the sign of r"
-    return f"{_called(name)} would be {shown}, but it must {range_of(name)}"
+    return f"{called(name)} would be {shown}, but it must {range_of(name)}"
 
 
-def _called(name: str) -> str:
+def called(name: str) -> str:
     quantity = QUANTITIES[name]
     return (
         quantity.meaning.format(x="x", y="y") if quantity.helper else name.replace("_squared", "²")

@@ -19,7 +19,7 @@ from sdline.solver.cases import Case, cases_of
 from sdline.solver.conflicts import Clash
 from sdline.solver.editing import Changes, Operation
 from sdline.solver.premises import premises_of
-from sdline.solver.rounding import rounding_notes
+from sdline.solver.rounding import rounding_notes, too_coarse
 
 _DEFAULTS = (Premise("ddof", Decimal(1)), Premise("level", Decimal("0.95")))
 _MOST_SETS_TRIED = 600
@@ -83,6 +83,11 @@ class Problem:
         standard error gives the mean of x, but not its sign, so it waits to be needed.
         """
         spare = ["intercept_se", *("t", "f", "p", "sse", "ssr", "sst") * ("slope_se" in names)]
+        if coarse := too_coarse(given for given in self.givens if given.name in names):
+            self.givens.remove(coarse)
+            spare.remove("t")
+            message = f"{coarse.name} is printed with too few digits to work from, so t is used."
+            self.findings.append(Finding("rounding", message))
         if any(name.startswith(_FROM_THE_MEANS) for name in self.find):
             spare = spare[1:]
         self.givens = [replace(g, firm=True) if g.name in names else g for g in self.givens]

@@ -17,12 +17,13 @@ from sdline.relations.expressions import EITHER_SIGN, Functions
 from sdline.relations.intervals import Interval
 from sdline.relations.quantities import FIVE, QUANTITIES, SETTINGS, USUAL_RESULTS
 from sdline.relations.relation import Form
-from sdline.solver.conflicts import clash_of
+from sdline.solver.conflicts import Clash, called, clash_of
 
 SMALL_GAP = 0.05
 """The most that rounding to two digits can do, as a share of the value."""
 _ONE_DECIMAL = Decimal("0.05")
 _FROM_R = (*USUAL_RESULTS, "predicted_y", "predicted_x")
+_ZERO_WITH_R = ("r", "r_squared", "slope", "slope_x_on_y", "cov", "sxy", "t", "f", "sign_r")
 _FLOAT_ERROR = 1e-12  # givens that were computed in floats are not right to their last digit
 
 
@@ -57,9 +58,43 @@ def span_by(found: Derivation, form: Form) -> Interval:
 def reaches(found: Derivation, given: Premise) -> bool:
     """Whether the givens of `found`, each within its margin, can agree with one more."""
     low, high = _spans(found, [given.name])[given.name]
-    slack = min(float(given.half_unit), SMALL_GAP * abs(float(given.value)) or math.inf)
+    slack = min(float(given.half_unit), SMALL_GAP * abs(float(given.value)))
     slack = max(slack, float(given.margin_as_result))
     return low - slack <= given.value <= high + slack
+
+
+def inexact_zeros(found: Derivation) -> list[Premise]:
+    """Givens such as b = 0.00 that are small but not 0, and so have no digit to work from."""
+    kept = FIVE if all(name in found.givens for name in FIVE) else ()
+    zeros = [g for g in found.givens.values() if g.half_unit and not g.value and g.name not in kept]
+    errors = [given for given in zeros if given.name in ("slope_se", "intercept_se")]
+    if not (with_r := [given for given in zeros if given.name in _ZERO_WITH_R]):
+        return errors
+    rest = _without(found, *errors, *with_r).values
+    is_correlated = any(map(rest.get, _ZERO_WITH_R)) or rest.get("p", 1) < 1
+    return errors + [g for g in with_r if is_correlated or (errors and g.name == "slope")]
+
+
+def clash_with_zeros(found: Derivation, zeros: Iterable[Premise]) -> Clash | None:
+    """Where `found` implies one of them, and its digits leave that too far from 0."""
+    for zero in (zero for zero in zeros if zero.name in found.values):
+        low, high = span(found, name := zero.name)
+        if low > zero.half_unit or high < -zero.half_unit:
+            why = f"{called(name)} would be {quoted(found.values[name])}, not 0"
+            return Clash((*found.sources([name]), *zero.sources), why, found.steps([name]))
+    return None
+
+
+def too_coarse(printed: Iterable[Premise]) -> Premise | None:
+    """A program's slope or its SE, if it has so few digits that their ratio is not the t."""
+    named = {given.name: given for given in printed}
+    if not {"slope", "slope_se", "t"} <= named.keys():
+        return None
+    slope, error, t = named["slope"], named["slope_se"], named["t"]
+    if error.value and relative_gap(slope.value, error.value * t.value) <= SMALL_GAP:
+        return None
+    coarsest = min((t, error, slope), key=lambda g: abs(g.value) / (g.half_unit or 1))
+    return None if coarsest is t else coarsest
 
 
 def left_open(found: Derivation) -> list[str]:
@@ -74,7 +109,11 @@ def left_open(found: Derivation) -> list[str]:
         spans = _spans(found, derived)
     except intervals.NoValueError:
         return []
-    unbounded = [name for name in derived if math.isinf(spans[name][1] - spans[name][0])]
+    unbounded = [
+        name
+        for name in derived
+        if spans[name][1] - spans[name][0] >= (2 if name == "r" else math.inf)
+    ]
     # One that was found numerically has only a first-order margin, which is never infinite.
     return unbounded + [
         name
@@ -108,16 +147,26 @@ def refuse_wide_gaps(found: Derivation) -> None:
         if deferred or within_rounding(found, fault):
             continue
         behind = found.replaceable(fault.names)
-        results = [
-            given
-            for given in behind
-            if given.margin_as_result > given.margin and _closes(found, fault, loose=[given.name])
-        ]
-        if all(_is_the_basis(found, given, behind) for given in results):
-            clash = clash_of(found, fault)
-            if results:
-                clash.why += f". If {results[0].name} is rounded, type more digits"
-            raise clash
+        if all(_is_the_basis(found, given, behind) for given in _enough(found, fault, behind)):
+            raise wide_gap(found, fault)
+
+
+def _enough(found: Derivation, fault: Fault, givens: Iterable[Premise]) -> list[Premise]:
+    """Those whose last digit, taken in full, would close the gap by itself."""
+    short = (given for given in givens if given.margin_as_result > given.margin)
+    return [given for given in short if _closes(found, fault, loose=[given.name])]
+
+
+def wide_gap(found: Derivation, fault: Fault) -> Clash:
+    """The contradiction, and any short given whose rounding may be behind it."""
+    clash = clash_of(found, fault)
+    behind = [g for g in reversed([*found.givens.values()]) if g.name in found.chain(fault.names)]
+    suspects = _enough(found, fault, behind)
+    if not suspects and _closes(found, fault, loose=found.givens):
+        suspects = [g for g in behind if g.half_unit * 20 > abs(g.value) and not g.firm]
+    if suspects:
+        clash.why += f". If {suspects[0].name} is rounded, type more digits"
+    return clash
 
 
 def _is_the_basis(found: Derivation, given: Premise, behind: Iterable[Premise]) -> bool:
@@ -130,9 +179,17 @@ def _is_the_basis(found: Derivation, given: Premise, behind: Iterable[Premise]) 
     return implied is not None and relative_gap(given.value, implied) > SMALL_GAP
 
 
-def _without(found: Derivation, given: Premise) -> Derivation:
-    rest = {name: kept for name, kept in found.givens.items() if name != given.name}
+def _without(found: Derivation, *givens: Premise) -> Derivation:
+    rest = {name: kept for name, kept in found.givens.items() if kept not in givens}
     return derive(rest, found.band, found.roots)
+
+
+def _with_sign(found: Derivation) -> Derivation | None:
+    """With the sign of r as a given, so that p or r², which have none, can stand in for r."""
+    if "sign_r" in found.givens or not found.values.get("sign_r"):
+        return None
+    sign = Premise("sign_r", found.values["sign_r"], firm=True)
+    return derive({**found.givens, "sign_r": sign}, found.band, found.roots)
 
 
 def _closes(found: Derivation, fault: Fault, loose: Collection[str]) -> bool:
@@ -185,10 +242,12 @@ def without_a_repeat(found: Derivation) -> Derivation | None:
             if _rounds_to(given, leaner.values[given.name]):
                 return leaner
             gap = max(relative_gap(given.value, leaner.values[given.name]), SMALL_GAP)
-            is_whole = leaner.values.keys() >= found.values.keys()  # a rounded 0 implies too much
-            if gap == SMALL_GAP or (is_whole and reaches(leaner, given)):
+            if gap == SMALL_GAP or reaches(leaner, given):
                 choices.append(((gap, not given.half_unit), leaner))
-    return min(choices, key=lambda choice: choice[0])[1] if choices else None
+    if choices:
+        return min(choices, key=lambda choice: choice[0])[1]
+    signed = _with_sign(found)
+    return signed and without_a_repeat(signed)
 
 
 def rounding_notes(
@@ -206,7 +265,10 @@ def rounding_notes(
         if name == "p_one_sided" and "p" in found.values:
             behind, half = found, found.values["p"] / 2
             used = half if 2 * given.value <= 1 else 1 - half
-        if used is None:
+        if used is None and given.half_unit and not given.value and behind.values.get("sd_y") != 0:
+            message = f"{name} is rounded to 0, so nothing is worked out from it. Type more digits."
+            yield Finding("rounding", message)
+        elif used is None:
             yield Finding("rounding", f"{name} is given as {typed}, but is undefined here.")
         elif same(name, used, given.value):
             continue

@@ -517,8 +517,6 @@ def _keeping_conclusion(
     if p is None or (p.value - limit) * (values.get("p", limit) - limit) >= 0:
         return cases
     givens = [replace(given, firm=True) if given is p else given for given in problem.givens]
-    if len(cases) == 1 and "sign_r" in values:  # with it, p fixes the r or t that it replaces
-        givens.append(Premise("sign_r", values["sign_r"], firm=True))
     other = replace(problem, givens=givens, clashes=[])
     kept = other.cases()
     return cases if other.clashes else kept

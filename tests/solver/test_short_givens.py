@@ -1,0 +1,94 @@
+"""Givens with few digits or none, as papers and SPSS print them. Expected values are SciPy's."""
+
+import pytest
+from scipy import stats
+
+from sdline import solve
+
+SPSS = "Model B Std. Error Beta t Sig.\n1 (Constant) 12.345 1.234  10.004 .000\nincome {}"
+
+
+def r_of(t, n):
+    return t / (t * t + n - 2) ** 0.5
+
+
+def notes(solution):
+    return " ".join(each.message for each in solution.findings if each.kind == "rounding")
+
+
+@pytest.mark.parametrize("zeros", ["b=0.00", "b=-0.000 slope_se=0.000", "line=y=3.1+0.00x"])
+@pytest.mark.parametrize(
+    "rest", ["t=-2.5", f"r={r_of(-2.5, 30)}", f"p={stats.t.cdf(-2.5, 28)} H1: ρ < 0"]
+)
+def test_a_slope_that_is_rounded_to_zero_gives_way_to_its_test(zeros, rest):
+    s = solve([*zeros.split(), "n=30", rest])
+    assert not s.conflicts
+    assert (s.t, s.r) == pytest.approx((-2.5, r_of(-2.5, 30)))
+    assert (s.slope, s.slope_se, s.slope_ci, s.residual_sd) == (None,) * 4
+    assert "slope is rounded to 0" in notes(s)
+
+
+def test_a_two_sided_p_leaves_the_sign_of_such_a_slope_open():
+    s = solve("n=30 b=0.00 p=0.02")
+    assert s.r_squared == pytest.approx(r_of(stats.t.isf(0.01, 28), 30) ** 2)
+    assert (s.r, s.residual_sd) == (None, None)
+
+
+@pytest.mark.parametrize("slope", ["0.00", "0.03"])
+def test_a_standard_error_that_is_rounded_to_zero_gives_no_test(slope):
+    s = solve(n=30, slope=slope, slope_se="0.00")
+    assert (s.conflicts, s.t, s.p, s.r, s.slope_ci) == ((), None, None, None, None)
+
+
+def test_a_rounded_zero_takes_its_digits_from_the_rest():
+    s = solve("n=34 r=-0.00 t=-0.02")
+    assert s.r == pytest.approx(r_of(-0.02, 34))
+    assert solve("slope=0.00 sd_x=1000 sd_y=2 r=0.5").slope == pytest.approx(0.001)
+
+
+@pytest.mark.parametrize(
+    "givens", ["n=30 r=0.00 p=0.02", "n=30 b=0.00 slope_se=0.10 t=2.50", "n=30 b=0 t=2.5"]
+)
+def test_a_zero_that_the_rest_rules_out_is_a_contradiction(givens):
+    assert solve(givens).conflicts
+
+
+def test_a_zero_that_nothing_doubts_is_taken_at_its_word():
+    assert solve("r=0.00 mean_x=3 mean_y=5 sd_x=1 sd_y=2 x=9").predicted_y == 5
+    assert "Trust r only if" in notes(solve("slope=0.00 sd_x=1000 sd_y=2"))
+
+
+@pytest.mark.parametrize(
+    ("row", "t"),
+    [
+        (".000 .000 .412 3.133 .003", 3.133),
+        (".002 .001 .412 3.133 .003", 3.133),
+        (".001 .004 .048 .333 .741", 0.333),
+    ],
+)
+def test_a_programs_t_outranks_a_ratio_of_single_digits(row, t):
+    s = solve(SPSS.format(row), n=50)
+    assert (s.t, s.r) == pytest.approx((t, r_of(t, 50)))
+    assert "too few digits" in notes(s)
+
+
+def test_a_short_t_does_not_outrank_the_ratio():
+    s = solve(SPSS.format(".0512 1.400 .005 .04 .971"), n=50)
+    assert s.r == pytest.approx(r_of(0.0512 / 1.4, 50))
+
+
+@pytest.mark.parametrize(("n", "r"), [(106, 0.1643), (180, -0.0671), (3043, 0.0538)])
+def test_a_small_r_of_two_decimals_agrees_with_its_p(n, r):
+    p = 2 * stats.t.sf(abs(r) * ((n - 2) / (1 - r * r)) ** 0.5, n - 2)
+    s = solve(n=n, r=f"{r:.2f}", p=f"{p:.5f}")
+    assert not s.conflicts
+    assert s.r == pytest.approx(r, abs=2e-4)
+
+
+@pytest.mark.parametrize(
+    "givens",
+    ["n=107 slope=0.02 slope_se=0.03 t=0.44", "n=209 mx=5 my=2 sd_x=7 sd_y=5 r=-0.17 p=0.011"],
+)
+def test_a_contradiction_names_the_short_given_that_may_be_behind_it(givens):
+    [conflict] = solve(givens).conflicts
+    assert "is rounded, type more digits" in conflict.message
