@@ -4,6 +4,7 @@ The right numbers are R's, from lm on swiss and from glm on mtcars.
 """
 
 import pytest
+from scipy import stats
 
 from sdline import InMemory, SdlineError, check, check_file
 from sdline.checking.coefficient_tables import is_table
@@ -197,3 +198,23 @@ def test_a_printout_of_one_predictor_says_what_it_leaves_out():
         "Multiple R-squared: 0.441, Adjusted R-squared: 0.628"
     )
     assert any("Adjusted R²" in each.message for each in check(printout).findings)
+
+
+@pytest.mark.parametrize("second", ["", "Agriculture -0.0665 0.0800 -0.830 0.411 -0.201 0.068\n"])
+@pytest.mark.parametrize("headings", ["[0.05 0.95]", "Lower 90% Upper 90%"])
+@pytest.mark.parametrize(("level", "is_wrong"), [(0.90, False), (0.95, True)])
+def test_an_interval_has_the_level_of_its_headings(second, headings, level, is_wrong):
+    low, high = stats.t.interval(level, 44 if second else 45, -0.8624, 0.1448)
+    text = (
+        f"Observations 47\ncoef std err t P>|t| {headings}\n"
+        "const 79.6101 2.104 37.836 0.000 76.076 83.144\n"
+        f"Education -0.8624 0.1448 -5.956 0.000 {low:.3f} {high:.3f}\n{second}"
+    )
+    found = WRONG in verdicts(text) if second else bool(check(text).conflicts)
+    assert found == is_wrong
+
+
+def test_brackets_that_hold_marginal_effects_are_not_errors():
+    note = "\nStandard errors are robust and marginal effects are in parentheses.\n" + LEGEND
+    with pytest.raises(SdlineError):
+        checked("Education -0.672**\n(0.90)\nAgriculture -0.180*\n(0.40)" + note)

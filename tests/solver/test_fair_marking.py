@@ -243,6 +243,19 @@ def test_an_answer_may_be_repeated_with_fewer_digits():
     assert [mark.correct for mark in marks] == [True, True]
 
 
+@pytest.mark.parametrize(
+    ("answer", "verdicts"),
+    [
+        (["log y=9.9", "y=32"], [False, True]),
+        (["y=99", "log y=1.505"], [False, True]),
+        (["log y = 0.4 + 0.301x", "a=1, b=2"], [True, False, True, True]),
+    ],
+)
+def test_answers_in_logs_and_without_are_both_marked(answer, verdicts):
+    marks = solve("y=ab^x", xs=[1, 2, 3, 4], ys=[2, 4, 8, 16], x=5, answer=answer).marks
+    assert [mark.correct for mark in marks] == verdicts
+
+
 if __name__ == "__main__":
     import sys
 

@@ -9,15 +9,15 @@ from sdline.checking.table_notes import EXEMPTIONS, RATIO, RATIO_HEADING, legend
 from sdline.core.errors import SdlineError
 from sdline.core.typed import PLAIN_SIGNS
 from sdline.relations.conflicts import listed
-from sdline.relations.printouts import read_printout
+from sdline.relations.printouts import level_in, read_printout
 from sdline.relations.sentences import without_typography
 from sdline.relations.spellings import column_name
 
 _LATEST_HEADER, _MOST_LINES, _WIDEST = 50, 2000, 2000
 _HEADINGS = {
     "ci": r"(?:\d\d(?:\.0)? ?% ?)?(?:CI|conf(?:idence|\.) intervals?)(?: for b)?",
-    "low": r"(?:\d\d% CI )?(?:LL(?:CI)?|lower(?: bound| limit| 95%)?)|\[0\.025",
-    "high": r"(?:\d\d% CI )?(?:UL(?:CI)?|upper(?: bound| limit| 95%)?)|0\.975\]",
+    "low": r"(?:\d\d% CI )?(?:LL(?:CI)?|lower(?: bound| limit| \d\d%)?)|\[0\.[01]\d*",
+    "high": r"(?:\d\d% CI )?(?:UL(?:CI)?|upper(?: bound| limit| \d\d%)?)|0\.9\d*\]",
     "SE": r"(?:robust )?(?:S\.?E\.?|st(?:andar)?d\.? ?err\w*\.?)(?: ?(?:b|coef|\(b\)))?",
     "β": r"(?:st(?:andardi[sz]e)?d\.? )?(?:β|beta)|st(?:andardi[sz]e)?d\.? (?:b|coef\w*|estimate)",
     "b": r"(?:unstandardi[sz]ed )?(?:b|estimates?|coef\w*\.?)",
@@ -229,8 +229,8 @@ def _flattened(numbered: list[Row], at: int) -> CoefficientTable:
         found.append((numbered[place][0], [label, *own]))
     df = re.search(r"\bt ?\((\d+)\)", header)
     shared = {"df": df[1]} if df else {}
-    if level := re.search(r"(?i)\b(\d\d(?:\.\d)?) ?% ?(?:CI|conf)", f"{header} {notes}"):
-        shared["level"] = f"{level[1]}%"
+    if level := level_in(f"{header} {notes}"):
+        shared["level"] = level
     sizes = set(_ONE_N.findall(notes))
     if sizes and _FEWER_DF.search(notes):
         skipped.append("n, which does not give df in such a model")

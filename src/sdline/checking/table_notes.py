@@ -46,7 +46,7 @@ _LISTED_LEGEND = re.compile(
 _IN_BRACKETS = re.compile(
     r"(?i)\b(?:(?P<SE>st(?:andar)?d\.? err\w+|s\.?e\.?s?(?!\w))"
     r"|(?P<t>[tz][- ]?(?:stat|value|ratio))"
-    r"|(?P<other>deviation|p[- ]?values?\b(?! ?[<≤:])|interval|CIs?\b|wald))"
+    r"|(?P<other>deviation|p[- ]?values?\b(?! ?[<≤:])|interval|CIs?\b|wald|marginal eff|elasticit))"
 )
 _SOURCE_OF_T = re.compile(
     r"(?i)\b[tz][- ]?(?:stat|value|ratio).*\b(?:based on|from|using|(?:comput|calculat)ed with)\b"

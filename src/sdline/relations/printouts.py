@@ -50,6 +50,9 @@ _NOT_ORDINARY = (
     r"(?i)\bz[- ]value|deviance|glm\(|weighted residuals|odds ratio"
     r"|covariance type: +(?!nonrobust)\w|\b(?:WLS|GLS\w*) regression"
 )
+_LEVEL = re.compile(
+    r"(?i)\b(\d\d(?:\.\d)?) ?% ?(?:CI|conf)|lower (\d\d(?:\.\d)?)%|\[(0\.[01]\d*)\s+0\.9\d*]"
+)
 _TYPED_BESIDE = re.compile(r"(?:(?!s ?=|r-?sq|r2)\w[\w.]* ?= ?[-\d.,/%]+ *)+", re.I)
 
 
@@ -64,7 +67,9 @@ class Printout:
 
     def without_bounds(self) -> dict[str, str]:
         """Less the interval, which has its own level, and a p such as <2e-16 or 0.000."""
-        values = ((name, text) for name, text in self.values.items() if name != "slope_ci")
+        values = (
+            (name, text) for name, text in self.values.items() if name not in ("slope_ci", "level")
+        )
         return {n: text for n, text in values if text[0] != "<" and (n != "p" or float(text))}
 
 
@@ -103,8 +108,9 @@ def read_printout(text: str) -> Printout | None:
         "t": slope.get("t"),
         "p": slope.get("p"),
     }
-    if "low" in slope and "high" in slope and re.search(r"(?i)lower 95%|95% c|0\.975]", header):
+    if "low" in slope and "high" in slope and (level := level_in(header)):
         values["slope_ci"] = f"{slope['low']},{slope['high']}"
+        values["level"] = None if level == "95%" else level
     others = [line for line in lines if line not in (header, lines[at], *rows)]
     values |= _statistics("\n".join(others))
     response = _RESPONSE.search(text)
@@ -114,6 +120,17 @@ def read_printout(text: str) -> Printout | None:
         next(filter(None, response.groups())).strip() if response else None,
         [line.strip() for line in others if _TYPED_BESIDE.fullmatch(line.strip())],
     )
+
+
+def level_in(text: str) -> str | None:
+    """The first confidence level that headings or notes state.
+
+    >>> level_in("B  SE  99.0% Confidence Interval"), level_in("P>|t|  [0.05  0.95]")
+    ('99%', '90%')
+    """
+    if not (level := _LEVEL.search(text)):
+        return None
+    return f"{100 - 200 * float(level[3]) if level[3] else float(level[1] or level[2]):g}%"
 
 
 def _from_short_form(lines: list[str]) -> list[str]:

@@ -70,21 +70,22 @@ def read_attempts(
     labels: Labels,
     course: Course,
     unmarked: Callable[[], Solution],
-) -> dict[str, Attempt]:
-    """By the vocabulary's names. An equation answers for each of its two constants.
+) -> list[tuple[str, Attempt]]:
+    """With the vocabulary's names. An equation answers for each of its two constants.
 
     A bare number is for what is `asked`, or else for what leads the `unmarked` solution.
     """
-    attempts: dict[str, Attempt] = {}
+    attempts: dict[tuple[str, bool | None], Attempt] = {}
 
     def add(name: str, attempt: Attempt) -> None:
-        first = attempts.setdefault(name, attempt)
+        # Beside logs a quantity has two answers, such as log y and y.
+        key = name, attempt.is_logged if any(map(transformed.scale_of, names)) else None
+        first = attempts.setdefault(key, attempt)
         gap = abs(first.typed.exact - attempt.typed.exact)
-        is_alike = first.is_logged == attempt.is_logged or not any(map(transformed.scale_of, names))
-        if is_alike and gap > max(first.typed.half_unit, attempt.typed.half_unit):
+        if gap > max(first.typed.half_unit, attempt.typed.half_unit):
             message = f"{name} is answered twice, as {first.typed.text} and {attempt.typed.text}."
             raise SdlineError(f"{message} Keep one.", about="answer")
-        attempts[name] = attempt
+        attempts[key] = attempt
 
     names = labels.name_x, labels.name_y
     curve, items = transformed.to_constants(*names), []
@@ -156,7 +157,7 @@ def read_attempts(
             is_logged = False if is_plain else is_of_line or None
             typed, units = typed_with_unit(name, value)
             add(name, Attempt(typed, is_logged, part, spelling * bool(part), units))
-    return attempts
+    return [(name, attempt) for (name, _), attempt in attempts.items()]
 
 
 def _leading(s: Solution, text: str) -> Collection[str]:

@@ -197,7 +197,7 @@ def solve(
     request = _Request(
         find=tuple(dict.fromkeys("test" if null and n in _OF_ZERO_SLOPE else n for n in asked)),
         spelled=sought,
-        attempts={},
+        attempts=(),
         changes=NO_CHANGES if differences else changes,
         differences=differences,
         edited=edited,
@@ -217,10 +217,11 @@ def solve(
 
         unmarked = partial(_answered, question, labels, request)
         attempts = read_attempts(answer, asked, question, labels, style.course, unmarked)
-        if null and not _OF_ZERO_SLOPE.isdisjoint(attempts):
+        answered = [name for name, _ in attempts]
+        if null and not _OF_ZERO_SLOPE.isdisjoint(answered):
             message = "t and p are marked only for the test of a zero slope."
             raise SdlineError(message, about="answer")
-        wanted = tuple(dict.fromkeys((*request.find, *attempts)))
+        wanted = tuple(dict.fromkeys((*request.find, *answered)))
         request = replace(request, find=wanted, attempts=attempts)
     if "residual" in request.find:
         question.add_y_from_points()
@@ -293,7 +294,7 @@ class _Request:
     find: tuple[str, ...]
     spelled: Sequence[str]
     """`find`, as it was typed."""
-    attempts: "Mapping[str, Attempt]"
+    attempts: "Sequence[tuple[str, Attempt]]"
     changes: Changes
     differences: Sequence[tuple[int, int]]
     """In rank, each as it was wrongly taken and as it should be."""
@@ -484,12 +485,12 @@ def _solved(question: Question, labels: Labels, request: _Request) -> Solution:
         return s
     from sdline.solver.rivals import marked
 
-    for attempt in request.attempts.values():
+    for _, attempt in request.attempts:
         question.check_units("answer", attempt.units, (s.labels.unit_x, s.labels.unit_y))
     founds = [case.found for case in cases]
     marks = (
         marked(s, meant(name), attempt, founds, problem.unchanged, is_coded=bool(question.codings))
-        for name, attempt in request.attempts.items()
+        for name, attempt in request.attempts
     )
     return replace(s, marks=tuple(replace(each, message=s.said(each.message)) for each in marks))
 
