@@ -55,6 +55,8 @@ def test_a_zero_that_the_rest_rules_out_is_a_contradiction(givens):
 
 def test_a_zero_that_nothing_doubts_is_taken_at_its_word():
     assert solve("r=0.00 mean_x=3 mean_y=5 sd_x=1 sd_y=2 x=9").predicted_y == 5
+    constant = solve(slope=0.0, slope_se=0.0, sd_y=0.0, mean_y=3, n=10)
+    assert (constant.slope, constant.slope_se, constant.intercept) == (0, 0, 3)
     assert "Trust r only if" in notes(solve("slope=0.00 sd_x=1000 sd_y=2"))
 
 

@@ -68,9 +68,12 @@ def inexact_zeros(found: Derivation) -> list[Premise]:
     kept = FIVE if all(name in found.givens for name in FIVE) else ()
     zeros = [g for g in found.givens.values() if g.half_unit and not g.value and g.name not in kept]
     errors = [given for given in zeros if given.name in ("slope_se", "intercept_se")]
-    if not (with_r := [given for given in zeros if given.name in _ZERO_WITH_R]):
-        return errors
-    rest = _without(found, *errors, *with_r).values
+    with_r = [given for given in zeros if given.name in _ZERO_WITH_R]
+    if (
+        not (errors or with_r)
+        or (rest := _without(found, *errors, *with_r).values).get("sd_y") == 0
+    ):
+        return []  # where y is constant, they are exact
     is_correlated = any(map(rest.get, _ZERO_WITH_R)) or rest.get("p", 1) < 1
     return errors + [g for g in with_r if is_correlated or (errors and g.name == "slope")]
 
