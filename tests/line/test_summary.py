@@ -173,6 +173,7 @@ def test_version_1_files_open():
     ("change", "message"),
     [
         ({"version": 3}, "Upgrade"),
+        ({"version": "1"}, "damaged: its version is '1'"),
         ({"version": 2}, "'weights' is missing"),
         ({"format": "other"}, "not a saved summary"),
         ({"mean_x": 99}, "mean_x does not match"),
@@ -183,6 +184,11 @@ def test_damaged_files_are_refused(change, message):
     saved = json.loads(sdline.fit(X, Y).to_json())
     with pytest.raises(SdlineError, match=message):
         Summary.from_json(json.dumps(saved | change))
+
+
+def test_a_saved_name_that_was_blanked_takes_its_default():
+    saved = json.loads(sdline.fit(X, Y, name_x="length").to_json()) | {"name_x": None}
+    assert str(Summary.from_json(json.dumps(saved))).startswith("Where x is higher")
 
 
 def test_saved_summaries_pool_from_the_command_line(cli, tmp_path):

@@ -57,9 +57,9 @@ def loads(text: str | bytes, source: str = "The text") -> Summary:
         saved = None
     if not isinstance(saved, dict) or saved.get("format") != FORMAT:
         raise SdlineError(f"{source} is not a saved summary. Name a file that sdline saved.")
-    if saved.get("version") not in (1, VERSION):
+    if isinstance(saved.get("version"), int) and saved["version"] > VERSION:
         raise SdlineError(
-            f"{source} has format version {saved.get('version')}, and this sdline reads up to "
+            f"{source} has format version {saved['version']}, and this sdline reads up to "
             f"version {VERSION}. Upgrade sdline."
         )
     try:
@@ -71,8 +71,10 @@ def loads(text: str | bytes, source: str = "The text") -> Summary:
 
 
 def _summary(saved: dict[str, Any]) -> Summary:
-    settings = {name: saved[name] for name in _SETTINGS}
-    typed = Summary(**{name: saved[name] for name in _NUMBERS}, **settings)
+    if saved["version"] not in (1, VERSION):
+        raise ValueError(f"its version is {saved['version']!r}, not a number that sdline writes")
+    typed = Summary(**{name: saved[name] for name in (*_NUMBERS, *_SETTINGS)})
+    settings = {name: getattr(typed, name) for name in _SETTINGS}
     notes = tuple(Finding(str(note["kind"]), str(note["message"])) for note in saved["notes"])
     weights = None
     if "weights" in saved or saved["version"] == VERSION:

@@ -23,6 +23,7 @@ from sdline.relations.steps import Step, title_for
 from sdline.solver import rounding
 from sdline.solver.conflicts import Clash, clash_of
 from sdline.solver.identifiability import jointly_fixed
+from sdline.solver.short_givens import clash_with_zeros, inexact_zeros
 
 if TYPE_CHECKING:
     from sdline.solver.numeric_solver import Root
@@ -59,7 +60,7 @@ def cases_of(
 ) -> list[Case]:
     """Raises `Clash` if there are none. An r that is past ±1 by `excess` or less is taken as ±1."""
     found = derive(givens, band, roots)
-    if zeros := rounding.inexact_zeros(found):
+    if zeros := inexact_zeros(found):
         rest = {name: given for name, given in givens.items() if given not in zeros}
         cases = cases_of(rest, band, roots, numerically=numerically, excess=excess)
         return _near_zero(cases, zeros)
@@ -121,7 +122,7 @@ def cases_of(
 
 def _near_zero(cases: list[Case], zeros: list[Premise]) -> list[Case]:
     """Those cases in which the givens that were rounded to 0 can be so small."""
-    clashes = [rounding.clash_with_zeros(case.found, zeros) for case in cases]
+    clashes = [clash_with_zeros(case.found, zeros) for case in cases]
     kept = [case for case, clash in zip(cases, clashes, strict=True) if clash is None]
     if not kept:
         raise next(filter(None, clashes))

@@ -19,7 +19,8 @@ from sdline.solver.cases import Case, cases_of
 from sdline.solver.conflicts import Clash
 from sdline.solver.editing import Changes, Operation
 from sdline.solver.premises import premises_of
-from sdline.solver.rounding import rounding_notes, too_coarse
+from sdline.solver.rounding import rounding_notes
+from sdline.solver.short_givens import too_coarse
 
 _DEFAULTS = (Premise("ddof", Decimal(1)), Premise("level", Decimal("0.95")))
 _MOST_SETS_TRIED = 600

@@ -17,13 +17,12 @@ from sdline.relations.expressions import EITHER_SIGN, Functions
 from sdline.relations.intervals import Interval
 from sdline.relations.quantities import FIVE, QUANTITIES, SETTINGS, USUAL_RESULTS
 from sdline.relations.relation import Form
-from sdline.solver.conflicts import Clash, called, clash_of
+from sdline.solver.conflicts import Clash, clash_of
 
 SMALL_GAP = 0.05
 """The most that rounding to two digits can do, as a share of the value."""
 _ONE_DECIMAL = Decimal("0.05")
 _FROM_R = (*USUAL_RESULTS, "predicted_y", "predicted_x")
-_ZERO_WITH_R = ("r", "r_squared", "slope", "slope_x_on_y", "cov", "sxy", "t", "f", "sign_r")
 _FLOAT_ERROR = 1e-12  # givens that were computed in floats are not right to their last digit
 
 
@@ -61,43 +60,6 @@ def reaches(found: Derivation, given: Premise) -> bool:
     slack = min(float(given.half_unit), SMALL_GAP * abs(float(given.value)))
     slack = max(slack, float(given.margin_as_result))
     return low - slack <= given.value <= high + slack
-
-
-def inexact_zeros(found: Derivation) -> list[Premise]:
-    """Givens such as b = 0.00 that are small but not 0, and so have no digit to work from."""
-    kept = FIVE if all(name in found.givens for name in FIVE) else ()
-    zeros = [g for g in found.givens.values() if g.half_unit and not g.value and g.name not in kept]
-    errors = [given for given in zeros if given.name in ("slope_se", "intercept_se")]
-    with_r = [given for given in zeros if given.name in _ZERO_WITH_R]
-    if (
-        not (errors or with_r)
-        or (rest := _without(found, *errors, *with_r).values).get("sd_y") == 0
-    ):
-        return []  # where y is constant, they are exact
-    is_correlated = any(map(rest.get, _ZERO_WITH_R)) or rest.get("p", 1) < 1
-    return errors + [g for g in with_r if is_correlated or (errors and g.name == "slope")]
-
-
-def clash_with_zeros(found: Derivation, zeros: Iterable[Premise]) -> Clash | None:
-    """Where `found` implies one of them, and its digits leave that too far from 0."""
-    for zero in (zero for zero in zeros if zero.name in found.values):
-        low, high = span(found, name := zero.name)
-        if low > zero.half_unit or high < -zero.half_unit:
-            why = f"{called(name)} would be {quoted(found.values[name])}, not 0"
-            return Clash((*found.sources([name]), *zero.sources), why, found.steps([name]))
-    return None
-
-
-def too_coarse(printed: Iterable[Premise]) -> Premise | None:
-    """A program's slope or its SE, if it has so few digits that their ratio is not the t."""
-    named = {given.name: given for given in printed}
-    if not {"slope", "slope_se", "t"} <= named.keys():
-        return None
-    slope, error, t = named["slope"], named["slope_se"], named["t"]
-    if error.value and relative_gap(slope.value, error.value * t.value) <= SMALL_GAP:
-        return None
-    coarsest = min((t, error, slope), key=lambda g: abs(g.value) / (g.half_unit or 1))
-    return None if coarsest is t else coarsest
 
 
 def left_open(found: Derivation) -> list[str]:
@@ -178,11 +140,11 @@ def _is_the_basis(found: Derivation, given: Premise, behind: Iterable[Premise]) 
     has_result = any(other.name in _FROM_R and other is not given for other in behind)
     if not (given.name in ("r", "slope") and is_short and has_result):
         return False
-    implied = _without(found, given).values.get(given.name)
+    implied = without(found, given).values.get(given.name)
     return implied is not None and relative_gap(given.value, implied) > SMALL_GAP
 
 
-def _without(found: Derivation, *givens: Premise) -> Derivation:
+def without(found: Derivation, *givens: Premise) -> Derivation:
     rest = {name: kept for name, kept in found.givens.items() if kept not in givens}
     return derive(rest, found.band, found.roots)
 
@@ -240,7 +202,7 @@ def without_a_repeat(found: Derivation) -> Derivation | None:
     """Less one given that the others imply, for choice one that they match to its last digit."""
     choices = []
     for given in found.replaceable(name for fault in found.faults for name in fault.names):
-        leaner = _without(found, given)
+        leaner = without(found, given)
         if given.name in leaner.values:
             if _rounds_to(given, leaner.values[given.name]):
                 return leaner
