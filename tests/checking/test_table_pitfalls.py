@@ -218,3 +218,10 @@ def test_brackets_that_hold_marginal_effects_are_not_errors():
     note = "\nStandard errors are robust and marginal effects are in parentheses.\n" + LEGEND
     with pytest.raises(SdlineError):
         checked("Education -0.672**\n(0.90)\nAgriculture -0.180*\n(0.40)" + note)
+
+
+def test_a_printouts_level_may_be_repeated_but_not_changed():
+    text = "coef std err [0.025 0.975]\nconst 79.61 2.10 75.37 83.85\nx -0.862 0.145 -1.154 -0.571"
+    assert not check(text, n=47, level=0.95).conflicts
+    with pytest.raises(SdlineError, match="level is given twice"):
+        check(text, n=47, level=0.9)

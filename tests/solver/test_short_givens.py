@@ -94,3 +94,31 @@ def test_a_small_r_of_two_decimals_agrees_with_its_p(n, r):
 def test_a_contradiction_names_the_short_given_that_may_be_behind_it(givens):
     [conflict] = solve(givens).conflicts
     assert "is rounded, type more digits" in conflict.message
+
+
+@pytest.mark.parametrize(("typed", "sign"), [("1.00", 1), ("-1.00", -1)])
+@pytest.mark.parametrize("more", ["", "sd_x=2 mean_x=3 mean_y=4"])
+def test_an_r_that_is_rounded_to_one_gives_way_to_the_scatter(typed, sign, more):
+    s = solve(f"n=30 r={typed} sd_y=10 residual_sd=0.5 {more}")
+    assert s.residual_sd == 0.5
+    assert s.r == pytest.approx(sign * (1 - 0.5**2 * 28 / (10**2 * 29)) ** 0.5)
+
+
+def test_a_rounded_perfect_fit_fixes_neither_n_nor_an_interval():
+    assert solve("r=1.00 t=80").n is None
+    s = solve("r=1.00 n=10 residual_sd=0.3 b=4")
+    assert (s.residual_sd, s.slope_ci) == (0.3, None)
+    assert "r is rounded to 1" in notes(s)
+    assert solve("n=30 r=0.4 residual_sd=0.00 b=0.01").sd_y is None
+
+
+def test_a_programs_r_squared_of_100_percent_gives_way_to_its_t():
+    output = "Predictor Coef SE Coef T\nConstant 0.012 0.010 1.20\nConc 2.0030 0.0040 500.75\n"
+    s = solve(output + "S = 0.0150 R-Sq = 100.0%", n=10)
+    assert 1 - s.r == pytest.approx(1 - r_of(500.75, 10))
+
+
+@pytest.mark.parametrize("givens", ["n=30 r=1.00 t=5", "n=30 r=-1.00 t=80"])
+def test_a_perfect_fit_that_the_rest_rules_out_is_a_contradiction(givens):
+    [conflict] = solve(givens).conflicts
+    assert "one-sided" not in conflict.message

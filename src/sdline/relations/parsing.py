@@ -159,7 +159,8 @@ def read_givens(
         for part, bound, number in _numbers(name, value):
             given = _given(part, bound, *typed_with_unit(name, number), whole_is_exact)
             earlier = typed.setdefault(part, given)
-            if earlier is not given and not ("beta" in spellings.values() and earlier == given):
+            may_repeat = part == "level" or ("beta" in spellings.values() and earlier == given)
+            if earlier is not given and not (may_repeat and earlier.exact == given.exact):
                 raise SdlineError(
                     f"{part} is given twice, as {earlier.text} and {given.text}. Keep one.",
                     about=part,

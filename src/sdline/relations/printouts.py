@@ -110,7 +110,7 @@ def read_printout(text: str) -> Printout | None:
     }
     if "low" in slope and "high" in slope and (level := level_in(header)):
         values["slope_ci"] = f"{slope['low']},{slope['high']}"
-        values["level"] = None if level == "95%" else level
+        values["level"] = level
     others = [line for line in lines if line not in (header, lines[at], *rows)]
     values |= _statistics("\n".join(others))
     response = _RESPONSE.search(text)

@@ -20,10 +20,9 @@ from sdline.relations.derivation import (
 from sdline.relations.expressions import EITHER_SIGN
 from sdline.relations.relation import Band, Form
 from sdline.relations.steps import Step, title_for
-from sdline.solver import rounding
+from sdline.solver import rounding, short_givens
 from sdline.solver.conflicts import Clash, clash_of
 from sdline.solver.identifiability import jointly_fixed
-from sdline.solver.short_givens import clash_with_zeros, inexact_zeros
 
 if TYPE_CHECKING:
     from sdline.solver.numeric_solver import Root
@@ -60,10 +59,9 @@ def cases_of(
 ) -> list[Case]:
     """Raises `Clash` if there are none. An r that is past ±1 by `excess` or less is taken as ±1."""
     found = derive(givens, band, roots)
-    if zeros := inexact_zeros(found):
-        rest = {name: given for name, given in givens.items() if given not in zeros}
-        cases = cases_of(rest, band, roots, numerically=numerically, excess=excess)
-        return _near_zero(cases, zeros)
+    if extremes := short_givens.rounded_to_extremes(found):
+        rest = short_givens.leaving_out(givens, extremes)
+        return _near(extremes, cases_of(rest, band, roots, numerically=numerically, excess=excess))
     case = _reconciled(found, excess)
     found = case.found
     if case.too_rounded:
@@ -120,9 +118,9 @@ def cases_of(
     ]
 
 
-def _near_zero(cases: list[Case], zeros: list[Premise]) -> list[Case]:
-    """Those cases in which the givens that were rounded to 0 can be so small."""
-    clashes = [clash_with_zeros(case.found, zeros) for case in cases]
+def _near(extremes: list[Premise], cases: list[Case]) -> list[Case]:
+    """Those cases that round to the givens which were left out."""
+    clashes = [short_givens.clash_with(case.found, extremes) for case in cases]
     kept = [case for case, clash in zip(cases, clashes, strict=True) if clash is None]
     if not kept:
         raise next(filter(None, clashes))

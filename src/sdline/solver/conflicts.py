@@ -48,7 +48,7 @@ def _why(found: Derivation, fault: Fault) -> str:
     name = form.target
     opposed = {"slope", "slope_x_on_y"} <= set(form.inputs) and name == "r_squared"
     negative = value is not None and value < 0
-    is_signed_by_p = "sign_r" in found.givens and "sign_r" in found.chain(fault.names)
+    is_signed_by_p = "p_one_sided" in found.givens and "sign_r" in found.chain(fault.names)
     if is_signed_by_p and any(each.form.target == "sign_r" for each in found.faults):
         return "a one-sided p is below 0.5 just when the data lean the way that H₁ says"
     if name == "sign_r" or (negative and (opposed or name == "sd_ratio")):

@@ -23,6 +23,7 @@ SMALL_GAP = 0.05
 """The most that rounding to two digits can do, as a share of the value."""
 _ONE_DECIMAL = Decimal("0.05")
 _FROM_R = (*USUAL_RESULTS, "predicted_y", "predicted_x")
+_EXTREMES = ("0", "1", "−1")
 _FLOAT_ERROR = 1e-12  # givens that were computed in floats are not right to their last digit
 
 
@@ -230,8 +231,8 @@ def rounding_notes(
         if name == "p_one_sided" and "p" in found.values:
             behind, half = found, found.values["p"] / 2
             used = half if 2 * given.value <= 1 else 1 - half
-        if used is None and given.half_unit and not given.value and behind.values.get("sd_y") != 0:
-            message = f"{name} is rounded to 0, so nothing is worked out from it. Type more digits."
+        if used is None and given.half_unit and name not in found.givens and typed in _EXTREMES:
+            message = f"{name} is rounded to {typed}, which is too coarse to use. Type more digits."
             yield Finding("rounding", message)
         elif used is None:
             yield Finding("rounding", f"{name} is given as {typed}, but is undefined here.")

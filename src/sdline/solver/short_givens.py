@@ -1,6 +1,6 @@
-"""Givens with too few digits to work from: one that is rounded to 0, or a program's .001."""
+"""Givens with too few digits to work from: b = 0.00, r = 1.00, or a program's .001."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from sdline.relations.arithmetic import quoted
 from sdline.relations.derivation import Derivation, Premise
@@ -9,30 +9,50 @@ from sdline.solver.conflicts import Clash, called
 from sdline.solver.rounding import SMALL_GAP, relative_gap, span, without
 
 _ZERO_WITH_R = ("r", "r_squared", "slope", "slope_x_on_y", "cov", "sxy", "t", "f", "sign_r")
+_ERRORS = ("slope_se", "intercept_se")
+_ZERO_WITHOUT_SCATTER = (*_ERRORS, "residual_sd", "rms_error", "rms_error_x", "sse", "mse")
 
 
-def inexact_zeros(found: Derivation) -> list[Premise]:
-    """Givens such as b = 0.00 that are small but not 0."""
-    kept = FIVE if all(name in found.givens for name in FIVE) else ()
-    zeros = [g for g in found.givens.values() if g.half_unit and not g.value and g.name not in kept]
-    errors = [given for given in zeros if given.name in ("slope_se", "intercept_se")]
-    with_r = [given for given in zeros if given.name in _ZERO_WITH_R]
-    if not (errors or with_r):
+def rounded_to_extremes(found: Derivation) -> list[Premise]:
+    """Givens that claim no correlation, or no scatter, only because they are rounded."""
+    rounded = [given for given in found.givens.values() if given.half_unit]
+    zeros = [given for given in rounded if not given.value]
+    all_five = all(name in found.givens for name in FIVE)
+    flat = [g for g in zeros if g.name in _ZERO_WITH_R and not (all_five and g.name == "r")]
+    perfect = [given for given in zeros if given.name in _ZERO_WITHOUT_SCATTER]
+    perfect += [g for g in rounded if g.name in ("r", "r_squared") and abs(g.value) == 1]
+    if not (flat or perfect):
         return []
-    rest = without(found, *errors, *with_r).values
+    rest = without(found, *flat, *perfect).values
     if rest.get("sd_y") == 0:
         return []  # where y is constant, they are exact
     is_correlated = any(map(rest.get, _ZERO_WITH_R)) or rest.get("p", 1) < 1
-    return errors + [g for g in with_r if is_correlated or (errors and g.name == "slope")]
+    is_scattered = any(map(rest.get, (*_ZERO_WITHOUT_SCATTER, "t", "f", "p")))
+    is_scattered |= rest.get("r_squared", 1) < 1
+    # A standard error may be small only because of its units, and the slope with it.
+    has_no_error = any(given.name in _ERRORS for given in perfect)
+    return [
+        *(given for given in flat if is_correlated or (has_no_error and given.name == "slope")),
+        *(given for given in perfect if is_scattered or given.name in _ERRORS),
+    ]
 
 
-def clash_with_zeros(found: Derivation, zeros: Iterable[Premise]) -> Clash | None:
-    """Where `found` implies one of them, and its digits leave that too far from 0."""
-    for zero in (zero for zero in zeros if zero.name in found.values):
-        low, high = span(found, name := zero.name)
-        if low > zero.half_unit or high < -zero.half_unit:
-            why = f"{called(name)} would be {quoted(found.values[name])}, not 0"
-            return Clash((*found.sources([name]), *zero.sources), why, found.steps([name]))
+def leaving_out(givens: Mapping[str, Premise], extremes: list[Premise]) -> dict[str, Premise]:
+    """An r of −1.00 still gives its sign."""
+    rest = {name: given for name, given in givens.items() if given not in extremes}
+    for r in (given for given in extremes if given.name == "r" and given.value):
+        rest.setdefault("sign_r", Premise("sign_r", r.value, sources=r.sources, firm=True))
+    return rest
+
+
+def clash_with(found: Derivation, extremes: Iterable[Premise]) -> Clash | None:
+    """Where `found` implies one of them, and its digits leave that too far from what was typed."""
+    for given in (given for given in extremes if given.name in found.values):
+        low, high = span(found, name := given.name)
+        if low > given.value + given.half_unit or high < given.value - given.half_unit:
+            why = f"{called(name)} would be {quoted(found.values[name])}, not {quoted(given.value)}"
+            sources = dict.fromkeys((*found.sources([name]), *given.sources))
+            return Clash(tuple(sources), why, found.steps([name]))
     return None
 
 
