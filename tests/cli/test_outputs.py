@@ -273,6 +273,7 @@ def test_a_signal_leaves_no_draft(stop):
     script = f"""
 import signal
 from sdline.core.writing import whole_file
+signal.signal(signal.{stop}, signal.SIG_DFL)  # a run under nohup hands down an ignored SIGHUP
 with whole_file("north.json") as draft:
     draft.write_text("half")
     signal.raise_signal(signal.{stop})
@@ -281,6 +282,19 @@ with whole_file("north.json") as draft:
     ran = subprocess.run([sys.executable, "-c", script], check=False)
     assert ran.returncode == 128 + getattr(signal, stop)
     assert files() == before
+
+
+def test_an_ignored_hangup_lets_the_file_be_finished():
+    script = """
+import signal
+from sdline.core.writing import whole_file
+signal.signal(signal.SIGHUP, signal.SIG_IGN)
+with whole_file("north.json") as draft:
+    signal.raise_signal(signal.SIGHUP)
+    draft.write_text("whole")
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert Path("north.json").read_text() == "whole"
 
 
 def test_a_signal_leaves_no_copy_of_piped_data(folder):
