@@ -88,12 +88,39 @@ def test_a_small_r_of_two_decimals_agrees_with_its_p(n, r):
 
 
 @pytest.mark.parametrize(
-    "givens",
-    ["n=107 slope=0.02 slope_se=0.03 t=0.44", "n=209 mx=5 my=2 sd_x=7 sd_y=5 r=-0.17 p=0.011"],
+    ("n", "slope", "error"), [(107, 0.0151, 0.0343), (31, 0.0058, 0.0123), (400, -0.0847, 0.0256)]
 )
-def test_a_contradiction_names_the_short_given_that_may_be_behind_it(givens):
-    [conflict] = solve(givens).conflicts
-    assert "is rounded, type more digits" in conflict.message
+@pytest.mark.parametrize("result", ["t", "f", "p", "r"])
+def test_a_slope_and_error_of_one_figure_give_way_to_their_test(n, slope, error, result):
+    t = slope / error
+    true = {"t": t, "f": t * t, "p": 2 * stats.t.sf(abs(t), n - 2), "r": r_of(t, n)}
+    s = solve(f"n={n} slope={slope:.2f} slope_se={error:.2f} {result}={true[result]:.6f}")
+    assert not s.conflicts
+    assert s.t == pytest.approx(t, rel=1e-3)
+
+
+@pytest.mark.parametrize("rest", ["t=1.02", "t=0.41", "p=0.300", "r=0.12"])
+def test_one_figure_excuses_no_more_than_its_rounding(rest):
+    assert solve(f"n=107 slope=0.02 slope_se=0.03 {rest}").conflicts  # t is 0.43 to 1
+
+
+@pytest.mark.parametrize(("n", "r"), [(10_000, 0.016), (400, 0.0958), (72, 0.234), (209, -0.1354)])
+@pytest.mark.parametrize("result", ["t", "f", "p"])
+def test_the_r_of_five_summaries_does_not_overturn_a_given_test(n, r, result):
+    def t_at(r):
+        return r * ((n - 2) / (1 - r * r)) ** 0.5
+
+    p, rounded = (2 * stats.t.sf(abs(t_at(each)), n - 2) for each in (r, round(r, 2)))
+    assert (p < 0.05) != (rounded < 0.05)
+    true = {"t": t_at(r), "f": t_at(r) ** 2, "p": p}
+    s = solve(f"n={n} mx=5 my=2 sd_x=7 sd_y=5 r={r:.2f} {result}={true[result]:.4f}", tail="both")
+    assert (s.r, s.p, s.summary.r) == pytest.approx((r, p, r), rel=2e-3)
+
+
+def test_an_r_of_one_figure_takes_its_digits_from_the_slope():
+    five = "n=10000 mx=5 my=2 sd_x=7 sd_y=5 r=0.02"
+    assert solve(f"{five} slope=0.011").r == pytest.approx(0.011 * 7 / 5)
+    assert solve(f"{five} slope=0.014").r == 0.02
 
 
 @pytest.mark.parametrize(("typed", "sign"), [("1.00", 1), ("-1.00", -1)])

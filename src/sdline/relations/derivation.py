@@ -13,6 +13,9 @@ from sdline.relations.relation import Band, Form
 from sdline.relations.steps import Step, distinct, title_for
 from sdline.relations.table import RELATIONS, SEARCHES, SPECIAL_CASES
 
+ONE_DECIMAL = Decimal("0.05")
+"""The half unit of a number with one decimal."""
+TEST_RESULTS = ("p", "t", "f")
 _SAME = Decimal("1e-9")
 _FLOAT_DIGITS, _FLOAT_NOISE = 13, 1e-13
 _MOST_ROUNDING = Decimal("0.025")
@@ -64,7 +67,8 @@ class Premise:
         """How far it may be from the truth. Nobody who works from 0.2 has 0.24 in mind."""
         quantity = QUANTITIES[self.name]
         location = quantity.bounds.low < 0 and quantity.units in ((1, 0), (0, 1))
-        if self.firm or location or not self.value:  # no cap relative to the value applies
+        is_printed = self.half_unit < ONE_DECIMAL  # as 0.03 is, which may well stand for 0.034
+        if self.firm or location or is_printed or not self.value:  # no relative cap applies
             return self.half_unit
         return min(self.half_unit, abs(self.value) * _MOST_ROUNDING)
 
@@ -175,10 +179,19 @@ class Derivation:
         givens = (given for name, given in self.givens.items() if name in behind)
         return tuple(dict.fromkeys(source for given in givens for source in given.sources))
 
+    def kept_summaries(self) -> list[str]:
+        """All five, if they are given; but an r like 0.02 gives way, as does any to a firm test."""
+        if not all(name in self.givens for name in FIVE):
+            return []
+        r = self.givens["r"]
+        is_short = abs(r.value) / 20 < r.half_unit < ONE_DECIMAL
+        is_tested = any(given.firm for name, given in self.givens.items() if name in TEST_RESULTS)
+        return [name for name in FIVE if name != "r" or not (is_short or is_tested)]
+
     def replaceable(self, names: Iterable[str]) -> list[Premise]:
         """The givens behind `names` that the others could overrule, the least basic first."""
         behind = self.chain(names)
-        kept = ("n", *SETTINGS, *(FIVE if all(name in self.givens for name in FIVE) else ()))
+        kept = {"n", *SETTINGS, *self.kept_summaries()}
         givens = reversed(list(self.givens.values()))
         return [g for g in givens if g.name in behind and g.name not in kept and not g.firm]
 

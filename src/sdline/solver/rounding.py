@@ -12,7 +12,7 @@ from sdline.core.findings import Finding
 from sdline.relations import degrees_of_freedom, intervals
 from sdline.relations.arithmetic import quoted, quoted_apart, subtract
 from sdline.relations.conflicts import listed
-from sdline.relations.derivation import Derivation, Fault, Premise, derive, same
+from sdline.relations.derivation import ONE_DECIMAL, Derivation, Fault, Premise, derive, same
 from sdline.relations.expressions import EITHER_SIGN, Functions
 from sdline.relations.intervals import Interval
 from sdline.relations.quantities import FIVE, QUANTITIES, SETTINGS, USUAL_RESULTS
@@ -21,7 +21,6 @@ from sdline.solver.conflicts import Clash, clash_of
 
 SMALL_GAP = 0.05
 """The most that rounding to two digits can do, as a share of the value."""
-_ONE_DECIMAL = Decimal("0.05")
 _FROM_R = (*USUAL_RESULTS, "predicted_y", "predicted_x")
 _EXTREMES = ("0", "1", "−1")
 _FLOAT_ERROR = 1e-12  # givens that were computed in floats are not right to their last digit
@@ -137,7 +136,7 @@ def wide_gap(found: Derivation, fault: Fault) -> Clash:
 
 def _is_the_basis(found: Derivation, given: Premise, behind: Iterable[Premise]) -> bool:
     """Whoever types r = 0.7, or a slope of 0.5, has usually worked out the rest from it."""
-    is_short = given.half_unit >= _ONE_DECIMAL and abs(given.value) < 1
+    is_short = given.half_unit >= ONE_DECIMAL and abs(given.value) < 1
     has_result = any(other.name in _FROM_R and other is not given for other in behind)
     if not (given.name in ("r", "slope") and is_short and has_result):
         return False
@@ -200,20 +199,24 @@ def _span_of(found: Derivation, form: Form, spans: dict[str, Interval]) -> Inter
 
 
 def without_a_repeat(found: Derivation) -> Derivation | None:
-    """Less one given that the others imply, for choice one that they match to its last digit."""
+    """Less one given that the others imply, for choice one that they match to its last digit.
+
+    Across a wide gap, it is the one whose last digit moves least: b = 0.01 gives way to t = 0.47.
+    """
     choices = []
     for given in found.replaceable(name for fault in found.faults for name in fault.names):
         leaner = without(found, given)
-        if given.name in leaner.values:
-            if _rounds_to(given, leaner.values[given.name]):
-                return leaner
-            gap = max(relative_gap(given.value, leaner.values[given.name]), SMALL_GAP)
-            if gap == SMALL_GAP or reaches(leaner, given):
-                choices.append(((gap, not given.half_unit), leaner))
-    if choices:
-        return min(choices, key=lambda choice: choice[0])[1]
-    signed = _with_sign(found)
-    return signed and without_a_repeat(signed)
+        if (implied := leaner.values.get(given.name)) is None:
+            continue
+        if _rounds_to(given, implied):
+            return leaner
+        if relative_gap(given.value, implied) <= SMALL_GAP:
+            choices.append((0.0, not given.half_unit, leaner))
+        elif reaches(leaner, given):
+            choices.append((_in_half_units(given, implied), not given.half_unit, leaner))
+    if all(moved for moved, *_ in choices) and (signed := _with_sign(found)):
+        return without_a_repeat(signed)
+    return min(choices, key=lambda choice: choice[:2])[2] if choices else None
 
 
 def rounding_notes(
@@ -277,3 +280,8 @@ def _as_printed(found: Derivation) -> Derivation:
 def _rounds_to(given: Premise, value: Decimal) -> bool:
     gap = abs(subtract(value, given.value))
     return gap <= given.margin_as_result or same(given.name, value, given.value)
+
+
+def _in_half_units(given: Premise, value: Decimal) -> float:
+    gap = float(abs(subtract(value, given.value)))
+    return gap / float(given.half_unit) if given.half_unit else math.inf

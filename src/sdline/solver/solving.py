@@ -16,7 +16,7 @@ from sdline.line.questions import NOTHING_ASKED, Asked
 from sdline.line.summary import Summary
 from sdline.relations.arithmetic import decimal
 from sdline.relations.conflicts import listed
-from sdline.relations.derivation import Premise, general_routes
+from sdline.relations.derivation import TEST_RESULTS, Premise, derive, general_routes
 from sdline.relations.equations import read_equations
 from sdline.relations.parsing import (
     Assumption,
@@ -511,13 +511,16 @@ def _take_p_as_that_of(test: Test, problem: Problem, is_two_sided: bool) -> None
 def _keeping_conclusion(
     problem: Problem, cases: list[Case], test: Test, alpha: Premise | None
 ) -> list[Case]:
-    """A given p is kept where one from rounded givens would fall on the other side of alpha."""
+    """A given p, t or F is kept where one from rounded givens would fall across alpha from it."""
     values = cases[0].found.values
     limit = test.two_sided(alpha.value if alpha else 1 - values["level"])
-    p = next((given for given in problem.givens if given.name == "p"), None)
-    if p is None or (p.value - limit) * (values.get("p", limit) - limit) >= 0:
+    result = next((g for name in TEST_RESULTS for g in problem.givens if g.name == name), None)
+    if result is None or not {"n", "p"} <= values.keys() or values.get(result.name) == result.value:
         return cases
-    givens = [replace(given, firm=True) if given is p else given for given in problem.givens]
+    alone = derive({"n": Premise("n", values["n"]), result.name: result}, None)
+    if (alone.values.get("p", limit) - limit) * (values["p"] - limit) >= 0:
+        return cases
+    givens = [replace(given, firm=True) if given is result else given for given in problem.givens]
     other = replace(problem, givens=givens, clashes=[])
     kept = other.cases()
     return cases if other.clashes else kept
