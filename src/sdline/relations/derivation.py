@@ -8,14 +8,20 @@ from functools import cache, lru_cache
 
 from sdline.relations.arithmetic import DECIMALS, STAND_INS, NoRootError, subtract
 from sdline.relations.expressions import EITHER_SIGN, Expr
-from sdline.relations.quantities import FIVE, NORMAL_CLOUD, P_VALUES, QUANTITIES, SETTINGS
+from sdline.relations.quantities import (
+    FIVE,
+    NORMAL_CLOUD,
+    P_VALUES,
+    QUANTITIES,
+    SETTINGS,
+    TEST_RESULTS,
+)
 from sdline.relations.relation import Band, Form
 from sdline.relations.steps import Step, distinct, title_for
 from sdline.relations.table import RELATIONS, SEARCHES, SPECIAL_CASES
 
 ONE_DECIMAL = Decimal("0.05")
 """The half unit of a number with one decimal."""
-TEST_RESULTS = ("p", "t", "f")
 _SAME = Decimal("1e-9")
 _FLOAT_DIGITS, _FLOAT_NOISE = 13, 1e-13
 _MOST_ROUNDING = Decimal("0.025")
@@ -61,6 +67,11 @@ class Premise:
     """How it came from its sources, unless it was typed as it stands."""
     firm: bool = False
     """Whether it is kept even where other givens repeat it."""
+
+    @property
+    def has_one_figure(self) -> bool:
+        """Whether it is rounded to one significant figure, or to none."""
+        return self.half_unit * 20 > abs(self.value)
 
     @property
     def margin(self) -> Decimal:
@@ -184,7 +195,7 @@ class Derivation:
         if not all(name in self.givens for name in FIVE):
             return []
         r = self.givens["r"]
-        is_short = abs(r.value) / 20 < r.half_unit < ONE_DECIMAL
+        is_short = r.has_one_figure and r.half_unit < ONE_DECIMAL
         is_tested = any(given.firm for name, given in self.givens.items() if name in TEST_RESULTS)
         return [name for name in FIVE if name != "r" or not (is_short or is_tested)]
 

@@ -173,6 +173,7 @@ USUAL_RESULTS = (
 )
 """What the working leads to when nothing is asked for, in a teacher's order."""
 P_VALUES = ("p", "paired_p", "p_one_sided", "spearman_p")
+TEST_RESULTS = ("p", "t", "f")
 ANOVA = ("sst", "ssr", "sse", "mse", "f")
 OF_CHANGE = ("mean_change", "sd_change", "se_change", "paired_t", "paired_p", "change_ci")
 NORMAL_CLOUD = tuple(name for name in QUANTITIES if "percentile" in name or "share" in name)

@@ -128,7 +128,7 @@ def wide_gap(found: Derivation, fault: Fault) -> Clash:
     behind = [g for g in reversed([*found.givens.values()]) if g.name in found.chain(fault.names)]
     suspects = _enough(found, fault, behind)
     if not suspects and _closes(found, fault, loose=found.givens):
-        suspects = [g for g in behind if g.half_unit * 20 > abs(g.value) and not g.firm]
+        suspects = [g for g in behind if g.has_one_figure and not g.firm]
     if suspects:
         clash.why += f". If {suspects[0].name} is rounded, type more digits"
     return clash

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from sdline.relations.arithmetic import quoted
 from sdline.relations.derivation import Derivation, Premise
-from sdline.relations.quantities import FIVE
+from sdline.relations.quantities import FIVE, TEST_RESULTS
 from sdline.solver.conflicts import Clash, called
 from sdline.solver.rounding import SMALL_GAP, relative_gap, span, without
 
@@ -27,7 +27,7 @@ def rounded_to_extremes(found: Derivation) -> list[Premise]:
     if rest.get("sd_y") == 0:
         return []  # where y is constant, they are exact
     is_correlated = any(map(rest.get, _ZERO_WITH_R)) or rest.get("p", 1) < 1
-    is_scattered = any(map(rest.get, (*_ZERO_WITHOUT_SCATTER, "t", "f", "p")))
+    is_scattered = any(map(rest.get, (*_ZERO_WITHOUT_SCATTER, *TEST_RESULTS)))
     is_scattered |= rest.get("r_squared", 1) < 1
     # A standard error may be small only because of its units, and the slope with it.
     has_no_error = any(given.name in _ERRORS for given in perfect)

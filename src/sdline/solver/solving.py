@@ -16,7 +16,7 @@ from sdline.line.questions import NOTHING_ASKED, Asked
 from sdline.line.summary import Summary
 from sdline.relations.arithmetic import decimal
 from sdline.relations.conflicts import listed
-from sdline.relations.derivation import TEST_RESULTS, Premise, derive, general_routes
+from sdline.relations.derivation import Premise, derive, general_routes
 from sdline.relations.equations import read_equations
 from sdline.relations.parsing import (
     Assumption,
@@ -26,7 +26,7 @@ from sdline.relations.parsing import (
     read_givens,
     typed_number,
 )
-from sdline.relations.quantities import P_VALUES, SETTINGS
+from sdline.relations.quantities import P_VALUES, SETTINGS, TEST_RESULTS
 from sdline.relations.routes import ROUTES, rerouted, route_named
 from sdline.relations.steps import distinct
 from sdline.relations.style import Style
